@@ -1,0 +1,19 @@
+"""Libraries that a small install may lack."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_PACKAGES = {"PIL": "pillow"}
+
+
+@contextmanager
+def needed_for(feature: str) -> Iterator[None]:
+    """Wrap a late import, so that its failure names what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = (error.name or "").partition(".")[0]
+        package = _PACKAGES.get(module, module)
+        raise ModuleNotFoundError(
+            f"{feature} needs the package {package}: pip install {package}", name=module
+        ) from None

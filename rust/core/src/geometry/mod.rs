@@ -1,0 +1,1 @@
+//! From runs to the midline, the edges and the side areas.

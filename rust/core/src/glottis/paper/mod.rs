@@ -1,0 +1,1 @@
+//! Koç and Çiloğlu's method, and the baseline that they compare it with.

@@ -1,0 +1,1 @@
+//! Labels for pixels, from thresholds.

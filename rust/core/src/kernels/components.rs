@@ -1,0 +1,1 @@
+//! Connected components of a mask held as runs.

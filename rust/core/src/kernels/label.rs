@@ -1,0 +1,1 @@
+//! Label images of connected components.

@@ -1,0 +1,12 @@
+//! The loops over pixels that the methods are built from.
+
+pub mod classify;
+pub mod components;
+pub mod gmm;
+pub mod grey;
+pub mod histogram;
+pub mod label;
+pub mod median;
+pub mod morphology;
+pub mod runs;
+pub mod variation;

@@ -1,0 +1,1 @@
+//! From rows of pixels to runs, and back.
