@@ -1,8 +1,15 @@
 //! Colour to grey, by the one rule that all of rima uses.
 
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 
+use super::runs::cast;
 use crate::{Layout, Level, Pixel};
+
+const RED: u32 = 19_595;
+const GREEN: u32 = 38_470;
+const BLUE: u32 = 7_471;
+const HALF: u32 = 32_768;
 
 /// ITU-R BT.601 luma with weights in 65,536ths, rounded to nearest.
 ///
@@ -11,33 +18,135 @@ use crate::{Layout, Level, Pixel};
 /// ```
 #[inline(always)]
 pub fn luma<P: Pixel>(red: P, green: P, blue: P) -> P {
-    P::narrow((19_595 * red.widen() + 38_470 * green.widen() + 7_471 * blue.widen() + 32_768) >> 16)
+    P::narrow((RED * red.widen() + GREEN * green.widen() + BLUE * blue.widen() + HALF) >> 16)
 }
 
 /// Writes the frame that `layout` describes into `out`, grey and row after row.
 pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, out: &mut [P]) {
-    dispatch!(level, _simd => {
+    let step = layout.column_stride;
+    dispatch!(level, simd => {
         for (row, out) in out.chunks_exact_mut(layout.shape.columns).enumerate() {
             let row = &data[row * layout.row_stride..];
             // Constant strides let the compiler vectorise the common layouts.
-            match (layout.column_stride, layout.channel_stride) {
-                (3, Some(1)) => {
-                    for (out, rgb) in out.iter_mut().zip(row.as_chunks::<3>().0) {
-                        *out = luma(rgb[0], rgb[1], rgb[2]);
-                    }
-                }
-                (step, Some(channel)) => {
-                    for (column, out) in out.iter_mut().enumerate() {
-                        let at = column * step;
-                        *out = luma(row[at], row[at + channel], row[at + 2 * channel]);
-                    }
-                }
-                (step, None) => {
-                    for (column, out) in out.iter_mut().enumerate() {
-                        *out = row[column * step];
-                    }
-                }
+            let done = match (step, layout.channel_stride) {
+                (3, Some(1)) => interleaved::<_, P, 3>(simd, row, out),
+                (4, Some(1)) => interleaved::<_, P, 4>(simd, row, out),
+                (1, Some(channel)) => planes(row, channel, out),
+                (2, None) => every::<P, 2>(row, out),
+                (3, None) => every::<P, 3>(row, out),
+                _ => 0,
+            };
+            for (column, out) in out.iter_mut().enumerate().skip(done) {
+                let at = column * step;
+                *out = match layout.channel_stride {
+                    Some(channel) => luma(row[at], row[at + channel], row[at + 2 * channel]),
+                    None => row[at],
+                };
             }
         }
     });
+}
+
+// Each of these converts the first pixels of a row and returns how many.
+
+#[inline(always)]
+fn every<P: Pixel, const STEP: usize>(row: &[P], out: &mut [P]) -> usize {
+    let pixels = row.as_chunks::<STEP>().0;
+    for (out, pixel) in out.iter_mut().zip(pixels) {
+        *out = pixel[0];
+    }
+    pixels.len()
+}
+
+#[inline(always)]
+fn planes<P: Pixel>(row: &[P], channel: usize, out: &mut [P]) -> usize {
+    let colours = row.iter().zip(&row[channel..]).zip(&row[2 * channel..]);
+    for (out, ((&red, &green), &blue)) in out.iter_mut().zip(colours) {
+        *out = luma(red, green, blue);
+    }
+    out.len()
+}
+
+#[inline(always)]
+fn interleaved<S: Simd, P: Pixel, const STEP: usize>(simd: S, row: &[P], out: &mut [P]) -> usize {
+    let (lanes, words) = (S::u8s::LEN, S::u32s::LEN);
+    // The last load of a vector's pixels may reach a vector past them.
+    let columns = out.len().min(row.len().saturating_sub(64) / STEP);
+    if P::BITS != 8 || columns < lanes {
+        let pixels = row.as_chunks::<STEP>().0;
+        for (out, pixel) in out.iter_mut().zip(pixels) {
+            *out = luma(pixel[0], pixel[1], pixel[2]);
+        }
+        return pixels.len();
+    }
+    for vector in 0..columns.div_ceil(lanes) {
+        let column = (vector * lanes).min(columns - lanes);
+        let pixels = &row[column * STEP..][..lanes * STEP + 64];
+        let a = luma_words::<S, P, STEP>(simd, pixels);
+        let b = luma_words::<S, P, STEP>(simd, &pixels[words * STEP..]);
+        let c = luma_words::<S, P, STEP>(simd, &pixels[2 * words * STEP..]);
+        let d = luma_words::<S, P, STEP>(simd, &pixels[3 * words * STEP..]);
+        let grey = a.relaxed_narrow(b).relaxed_narrow(c.relaxed_narrow(d));
+        for (out, &grey) in out[column..][..lanes].iter_mut().zip(grey.as_slice()) {
+            *out = P::narrow(grey.into());
+        }
+    }
+    columns
+}
+
+/// The luma of the first 8-bit pixels, one in each 32-bit lane.
+#[inline(always)]
+fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S::u32s {
+    let bytes: [u8; 64] = cast(pixels.as_chunks().0[0], |level| level as u8);
+    let packed = S::u8s::from_slice(simd, &bytes[..S::u8s::LEN]);
+    let words: S::u32s = if STEP == 4 {
+        packed.bitcast()
+    } else if shuffles_bytes(simd) {
+        let spread = S::u8s::from_fn(simd, |byte| (byte / 4 * STEP + byte % 4) as u8);
+        packed.swizzle_dyn(spread).bitcast()
+    } else {
+        S::u32s::from_fn(simd, |word| u32::from_le_bytes(bytes[word * STEP..].as_chunks().0[0]))
+    };
+    // Green's weight does not fit 16 signed bits, so green is doubled and its weight halved.
+    let red_blue: S::i16s = (words & 0x00ff_00ff).bitcast();
+    let green: S::i16s = ((words >> 7) & 0x01fe).bitcast();
+    let weights: S::i16s = S::u32s::splat(simd, BLUE << 16 | RED).bitcast();
+    let sum =
+        red_blue.pairwise_dot_product(weights) + green.pairwise_dot_product((GREEN / 2) as i16);
+    (sum.cast_unsigned() + HALF) >> 16
+}
+
+/// Whether the level has an instruction that looks bytes up in a vector. SSE2 has none.
+#[inline(always)]
+pub(crate) fn shuffles_bytes<S: Simd>(simd: S) -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return simd.level().as_sse4_2().is_some();
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return !simd.level().is_fallback();
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::Shape;
+
+    #[test]
+    fn interleaved_rows_follow_the_rule() {
+        let shape = Shape::new(3, 150);
+        for step in [3, 4] {
+            let data: Vec<u8> = (0..shape.pixels() * step).map(|at| (at * at / 7) as u8).collect();
+            let expected: Vec<u8> =
+                data.chunks(step).map(|rgb| luma(rgb[0], rgb[1], rgb[2])).collect();
+            let row_stride = step * shape.columns;
+            let layout = Layout { row_stride, column_stride: step, ..Layout::rgb(shape) };
+            for (_, level) in crate::simd::available() {
+                let mut grey = vec![0; shape.pixels()];
+                gather_grey(level, &data, layout, &mut grey);
+                assert_eq!(grey, expected);
+            }
+        }
+    }
 }
