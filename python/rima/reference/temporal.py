@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from rima.reference.grey import to_grey
+
+__all__ = ["to_grey"]

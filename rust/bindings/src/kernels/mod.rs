@@ -1,7 +1,24 @@
 //! `rima._core.kernels`.
 
 use pyo3::prelude::*;
+use rima_core::{Error, Shape};
 
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use crate::support::value_error;
+
+mod grey;
+
+/// The pixels worked on before Ctrl-C is looked for.
+const PIXELS_BETWEEN_SIGNALS: usize = 1 << 26;
+
+fn frames_between_signals(shape: Shape) -> usize {
+    PIXELS_BETWEEN_SIGNALS.div_ceil(shape.pixels())
+}
+
+fn check_length<T>(buffer: &[T], expected: usize) -> PyResult<()> {
+    let found = buffer.len();
+    if found == expected { Ok(()) } else { Err(value_error(Error::Length { expected, found })) }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(grey::to_grey, module)?)
 }
