@@ -1,0 +1,66 @@
+"""From a reader's pieces to blocks of one size, made ready on another thread."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+Frames = np.ndarray[Any, np.dtype[Any]]
+
+
+def regroup(pieces: Iterable[Frames], size: int) -> Generator[Frames]:
+    """The same frames in blocks of `size`. A piece that is a whole block is not copied."""
+    spare: list[Frames] = []
+    block, filled = None, 0
+    for piece in pieces:
+        if block is None and len(piece) == size and piece[0].flags.c_contiguous:
+            yield piece
+            continue
+        while len(piece):
+            if block is None:
+                block, filled = _borrow(spare, (size, *piece.shape[1:]), piece.dtype), 0
+            count = min(len(piece), size - filled)
+            block[filled : filled + count] = piece[:count]
+            piece, filled = piece[count:], filled + count
+            if filled == size:
+                yield block
+                block = None
+    if block is not None:
+        yield block[:filled]
+
+
+def _borrow(spare: list[Frames], shape: tuple[int, ...], dtype: np.dtype[Any]) -> Frames:
+    """An array whose memory returns to `spare` once no view of it is left.
+
+    Fresh memory costs as much to touch as a frame costs to copy.
+    """
+    memory = spare.pop() if spare else np.empty(shape, dtype)
+    lent = np.frombuffer(memory.data, dtype)
+    weakref.finalize(lent, spare.append, memory)
+    return lent.reshape(shape)
+
+
+def ahead(
+    pieces: Generator[Frames], group: Callable[[Iterable[Frames]], Iterator[Frames]]
+) -> Generator[Frames]:
+    """Yield `group(pieces)`, while a thread works on the next block."""
+    import threading
+    from concurrent.futures import ThreadPoolExecutor
+    from itertools import takewhile
+
+    # Checked at every piece, so that Ctrl-C need not wait for a whole block to be decoded.
+    abandoned = threading.Event()
+    blocks = group(takewhile(lambda _: not abandoned.is_set(), pieces))
+    reader = ThreadPoolExecutor(1, thread_name_prefix="rima-reader")
+    try:
+        coming = reader.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = reader.submit(next, blocks, None)
+            yield block
+    finally:
+        abandoned.set()
+        reader.shutdown()
+        pieces.close()

@@ -1,0 +1,157 @@
+"""AVI, MP4, MOV, MKV and GIF, through av."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
+from rima.io import decoding, pixels
+from rima.io.blocks import Frames
+from rima.io.limits import check_frame_size
+from rima.io.raw import Layout, RawVideo, check_length
+from rima.io.video import Video
+
+if TYPE_CHECKING:
+    import av
+
+# A container that claims less states the speed of playback, not of capture.
+LOWEST_CAPTURE_RATE = 500
+
+_NAMES = {
+    packets.AVI: "AVI",
+    packets.MOV: "MP4 or MOV",
+    packets.MATROSKA: "Matroska",
+    packets.GIF: "GIF",
+    packets.CINE: "Phantom cine",
+}
+_RAW_CHANNELS = {"gray": (), "pal8": (), "bgr24": (3,), "bgra": (4,)}
+
+
+class ContainerVideo(Video):
+    """A file that FFmpeg decodes, turned as its players would show it."""
+
+    def __init__(self, path: Path, threads: int) -> None:
+        self._file = path.absolute()
+        self._threads = threads
+        with packets.open_container(self._file) as container:
+            stream, kind = container.streams.video[0], packets.kind_of(container)
+            decoder = stream.codec_context
+            if decoder.width and decoder.height:
+                check_frame_size(decoder.height, decoder.width)
+            packets.check_ending(path, kind)
+            self._table = packets.read_index(container, path.stat().st_size)
+            seconds = (container.duration or 0) / 1e6
+            estimate = stream.frames or round(seconds * (stream.average_rate or 0))
+            if self._table is None and (kind == packets.AVI or estimate < 1):
+                self._table = packets.scan(container)
+            rate, is_even = _claimed_rate(stream, kind, self._table)
+            format = f"{_NAMES[kind]}, {decoder.name}"
+            self._is_raw_avi = kind == packets.AVI and decoder.name == "rawvideo"
+
+        first = self._first_frame()
+        self._quarter_turns = round(first.rotation / 90) % 4
+        self._stored_shape = (first.height, first.width)
+        shape = (first.width, first.height) if self._quarter_turns % 2 else self._stored_shape
+        frames = estimate if self._table is None else self._table.frames_before()
+        super().__init__(path, format, frames, shape, decoding.bit_depth(first.format))
+        if not is_even:
+            self.notes.append("its frames are unevenly timed, so some may have been dropped")
+        elif rate >= LOWEST_CAPTURE_RATE:
+            self.fps, self.fps_source = rate, "container"
+
+    def _first_frame(self) -> av.VideoFrame:
+        with closing(decoding.decode(self._file, None, 0, 1)) as frames:
+            for frame in frames:
+                return frame
+        raise ValueError("holds no frames")
+
+    def _packets(self) -> packets.PacketTable:
+        if self._table is None:
+            with packets.open_container(self._file) as container:
+                self._table = packets.scan(container)
+        return self._table
+
+    def _count(self) -> int:
+        return self._packets().frames_before()
+
+    def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
+        table = self._packets() if start else None
+        if table is not None and start >= table.frames_before():
+            return
+        number, greying = start, None
+        threads = min(self._threads, stop - start) if size > 1 else self._threads
+        with closing(decoding.decode(self._file, table, start, threads)) as frames:
+            for frame in islice(frames, stop - start):
+                if (frame.height, frame.width) != self._stored_shape:
+                    raise mixed_sizes(number, (frame.height, frame.width), self._stored_shape)
+                greying = greying or decoding.Greying(frame.format)
+                piece = greying(frame)
+                yield np.rot90(piece, self._quarter_turns, (1, 2)) if self._quarter_turns else piece
+                number += 1
+        if self._table is not None:
+            check_length(min(stop, self._table.frames_before()), number)
+
+    def mapped(self) -> Video:
+        """The same recording without FFmpeg in between, if it is a plain uncompressed AVI."""
+        if not self._is_raw_avi:
+            return self
+        first, table = self._first_frame(), self._packets()
+        channels = _RAW_CHANNELS.get(first.format.name)
+        row_bytes, excess = divmod(int(table.size[0]), first.height)
+        if channels is None or excess or np.any(table.size != table.size[0]):
+            return self
+        if not 0 <= row_bytes - first.width * (channels or (1,))[0] < 4:
+            return self
+        layout = Layout(np.dtype(np.uint8), (*self._stored_shape, *channels), row_bytes)
+        levels = None
+        if first.format.has_palette:
+            palette = np.frombuffer(memoryview(first.planes[1]), np.uint8).reshape(1, 1, 256, 4)
+            levels = pixels.grey(palette[..., 2::-1]).ravel()
+            levels = None if np.array_equal(levels, np.arange(256)) else levels
+        bottom_up = first.planes[0].line_size < 0
+        convert = partial(_bitmap_to_grey, bottom_up=bottom_up, levels=levels)
+        plain = not (bottom_up or channels) and levels is None
+        offsets = table.position + packets.CHUNK_HEADER
+        if offsets[-1] + layout.size > self._file.stat().st_size:
+            return self
+        raw = RawVideo(self.path, self.format, offsets, layout, convert=None if plain else convert)
+        if not all(np.array_equal(raw[number], self[number]) for number in (0, -1)):
+            return self
+        raw.fps, raw.fps_source, raw.notes = self.fps, self.fps_source, self.notes
+        return raw
+
+
+def _bitmap_to_grey(stored: Frames, *, bottom_up: bool, levels: Frames | None) -> Frames:
+    if stored.ndim == 4:
+        stored = pixels.grey(stored[..., 2::-1])
+    elif levels is not None:
+        stored = levels.take(stored)
+    return stored[:, ::-1] if bottom_up else stored
+
+
+def _claimed_rate(
+    stream: av.VideoStream, kind: str, table: packets.PacketTable | None
+) -> tuple[float, bool]:
+    """The container's frames per second, and whether its frames keep to one rate."""
+    rate = float(stream.average_rate or 0)
+    if table is None or kind not in (packets.AVI, packets.MOV) or len(table.timestamp) < 2:
+        return rate, True
+    steps = np.diff(table.timestamp)
+    if kind == packets.AVI:
+        return rate / max(int(steps[0]), 1), bool(np.ptp(steps) == 0)
+    return rate, bool(np.ptp(steps) <= max(1, steps.min() // 2))
+
+
+def mixed_sizes(number: int, shape: tuple[int, ...], first: tuple[int, ...]) -> ValueError:
+    """The error for a frame of another size than the first."""
+    return ValueError(
+        f"has frames of mixed sizes: frame {number} is {shape[0]} x {shape[1]}, "
+        f"but the first is {first[0]} x {first[1]}"
+    )

@@ -1,0 +1,59 @@
+"""Errors that name the file and the cause, on one line."""
+
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+# What bad input, a full disk or a small install raise. Anything else is a fault in rima.
+EXPECTED = (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError)
+
+
+def describe(error: BaseException) -> str:
+    """The error as one line, without Python's decorations."""
+    if isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    elif isinstance(error, MemoryError):
+        text = f"out of memory. {error}"
+    else:
+        text = str(error) or type(error).__name__
+    return printable(" ".join(text.splitlines()).strip())
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, so that a terminal shows and never obeys it."""
+    return "".join(ascii(letter)[1:-1] if _is_control(ord(letter)) else letter for letter in text)
+
+
+def _is_control(code: int) -> bool:
+    return code < 0x20 or 0x7F <= code < 0xA0 or 0xD800 <= code < 0xE000
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong while reading `path` into an error that starts with its name."""
+    try:
+        yield
+    except (ModuleNotFoundError, MemoryError, FileNotFoundError, PermissionError):
+        raise
+    except _NamedError:
+        raise
+    except ValueError as error:
+        raise _NamedError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    except Exception as error:  # Decoders raise all kinds of things on damaged files.
+        cause = getattr(error, "strerror", None) or error
+        raise _NamedError(f"{path}: is damaged or cannot be read: {cause}") from None
+
+
+class _NamedError(ValueError):
+    """A ValueError that already names its file."""
+
+
+def file_size(path: Path) -> int:
+    """The size of an ordinary file. Reading a pipe or a device could wait for ever."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("is not an ordinary file")
+    if status.st_size == 0:
+        raise ValueError("the file is empty")
+    return status.st_size
