@@ -1,0 +1,23 @@
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["BLOCK_FRAMES", "FEWEST_FRAMES", "Segmenter"]
+BLOCK_FRAMES: int
+FEWEST_FRAMES: int
+
+# The method's name, its settings, the frames' shape, the box and the bits of a pixel.
+_Task: TypeAlias = tuple[str, object, tuple[int, int], tuple[int, int, int, int] | None, int]
+
+@final
+class Segmenter:
+    @staticmethod
+    def batch(task: _Task, threads: int) -> Segmenter: ...
+    @staticmethod
+    def live(task: _Task, warmup_frames: int, block_frames: int) -> Segmenter: ...
+    def push(self, frames: NDArray[Any]) -> None: ...
+    def finish(self) -> None: ...
+    def take(
+        self,
+    ) -> tuple[NDArray[np.uint16], NDArray[np.int64], NDArray[np.float64], NDArray[np.float32]]: ...

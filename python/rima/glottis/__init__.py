@@ -2,5 +2,13 @@
 
 from rima.glottis.masks import Masks
 from rima.glottis.result import Segmentation, load_segmentation
+from rima.glottis.segment import segment_glottis
+from rima.glottis.stream import GlottisStream
 
-__all__ = ["Masks", "Segmentation", "load_segmentation"]
+__all__ = [
+    "GlottisStream",
+    "Masks",
+    "Segmentation",
+    "load_segmentation",
+    "segment_glottis",
+]

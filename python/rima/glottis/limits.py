@@ -1,4 +1,4 @@
-"""What frames and capture rates may be."""
+"""What frames, capture rates and boxes may be."""
 
 import math
 import numbers
@@ -6,6 +6,8 @@ import operator
 from collections.abc import Sequence
 
 MAX_FRAME_SIDE = 8192
+
+Box = tuple[int, int, int, int]
 
 
 def checked_frame_shape(shape: Sequence[int]) -> tuple[int, int]:
@@ -30,3 +32,22 @@ def checked_fps(fps: float | None) -> float | None:
     if not 0 < float(fps) < math.inf:
         raise ValueError(f"fps must be positive and finite, got {fps}")
     return float(fps)
+
+
+def checked_box(roi: Sequence[int] | None, frame_shape: tuple[int, int]) -> Box | None:
+    """(top, left, bottom, right) as plain integers, if that holds a pixel and lies in the frame."""
+    if roi is None:
+        return None
+    try:
+        top, left, bottom, right = map(operator.index, roi)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"roi must be a box of four integers (top, left, bottom, right), got {roi!r}"
+        ) from None
+    rows, columns = frame_shape
+    if not (0 <= top < bottom <= rows and 0 <= left < right <= columns):
+        raise ValueError(
+            f"roi: the box (top {top}, left {left}, bottom {bottom}, right {right}) is empty or "
+            f"outside the frame of {rows} rows and {columns} columns"
+        )
+    return top, left, bottom, right

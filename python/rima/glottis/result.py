@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rima._atomic import StrPath
-from rima.glottis.limits import checked_fps
+from rima.glottis.limits import Box, checked_box, checked_fps
 from rima.glottis.masks import Masks
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Segmentation:
         fps_source: where that rate came from.
         method: the method's name, or "masks" for masks that were made elsewhere.
         settings: the method's settings, by name.
+        roi: the box that the user gave, or None.
     """
 
     def __init__(
@@ -39,12 +40,13 @@ class Segmentation:
         *,
         method: str,
         settings: dict[str, Any],
+        roi: Box | None = None,
         first_frame: int = 0,
         fps: float | None = None,
         fps_source: str | None = None,
     ) -> None:
         self.masks, self.area, self.confidence = masks, area, confidence
-        self.method, self.settings = method, settings
+        self.method, self.settings, self.roi = method, settings, roi
         self.first_frame, self.fps, self.fps_source = first_frame, fps, fps_source
 
     @classmethod
@@ -112,7 +114,7 @@ class Segmentation:
         return "<Segmentation: {} frames of {}x{} ({})>".format(*self.masks.shape, counts)
 
     def _about(self) -> dict[str, Any]:
-        names = ("method", "settings", "first_frame", "fps", "fps_source")
+        names = ("method", "settings", "roi", "first_frame", "fps", "fps_source")
         return {name: getattr(self, name) for name in names}
 
 
@@ -133,6 +135,7 @@ def _checked(about: dict[str, Any], arrays: list[NDArray[Any]]) -> Segmentation:
             "frame_shape": list(frame_shape),
             "method": str(method),
             "settings": dict(settings),
+            "roi": roi,
             "first_frame": int(first_frame),
             "fps": fps,
             "fps_source": str() | None as fps_source,
@@ -152,6 +155,7 @@ def _checked(about: dict[str, Any], arrays: list[NDArray[Any]]) -> Segmentation:
         confidence,
         method=method,
         settings=settings,
+        roi=checked_box(roi, masks.frame_shape),
         first_frame=first_frame,
         fps=checked_fps(fps),
         fps_source=fps_source,

@@ -35,6 +35,25 @@ impl Verdict {
     }
 }
 
+/// One frame's result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decision<'a> {
+    /// The frame's number, from 0.
+    pub frame: u64,
+    /// What the frame shows.
+    pub verdict: Verdict,
+    /// The glottis. It is empty unless the status is [`Status::Open`].
+    pub mask: &'a [Run],
+}
+
+impl Decision<'_> {
+    /// The glottal area in pixels: 0 if the glottis is closed, and `None` if it was not found.
+    pub fn area(&self) -> Option<u32> {
+        let found = self.verdict.status != Status::NotFound;
+        found.then(|| self.mask.iter().map(|run| run.pixels()).sum())
+    }
+}
+
 /// Whether a stage that works in steps has more to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -76,13 +95,14 @@ pub trait Method<P: Pixel>: Send + Sync {
     /// Whether the survey of a block of `block_frames` frames reads frame `index`.
     fn surveys(&self, index: usize, block_frames: usize) -> bool;
 
-    /// Readies `survey` for a new block.
+    /// Readies `survey` for a new block, as if it were new.
     fn restart(&self, survey: &mut Self::Survey);
 
     /// Takes one step in the survey of `block`, which has at least two frames.
     fn survey(&self, block: Video<'_, P>, survey: &mut Self::Survey) -> Progress;
 
     /// Takes one step in writing `next` from the finished survey of `block` and the model before.
+    /// It reads only the frames that the survey does, and nothing that `next` held.
     fn join(
         &self,
         block: Video<'_, P>,
@@ -101,4 +121,21 @@ pub trait Method<P: Pixel>: Send + Sync {
         scratch: &mut Self::Scratch,
         mask: &mut Vec<Run>,
     ) -> Verdict;
+
+    /// Surveys `block` from start to finish.
+    fn survey_whole(&self, block: Video<'_, P>, survey: &mut Self::Survey) {
+        self.restart(survey);
+        while self.survey(block, survey) == Progress::Pending {}
+    }
+
+    /// Takes every step of [`join`](Self::join).
+    fn join_whole(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Self::Survey,
+        previous: &Self::Model,
+        next: &mut Self::Model,
+    ) {
+        while self.join(block, survey, previous, next) == Progress::Pending {}
+    }
 }
