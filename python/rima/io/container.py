@@ -14,6 +14,7 @@ import numpy as np
 from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
 from rima.io import decoding, pixels
 from rima.io.blocks import Frames
+from rima.io.errors import mixed_sizes
 from rima.io.limits import check_frame_size
 from rima.io.raw import Layout, RawVideo, check_length
 from rima.io.video import Video
@@ -86,11 +87,13 @@ class ContainerVideo(Video):
         if table is not None and start >= table.frames_before():
             return
         number, greying = start, None
-        threads = min(self._threads, stop - start) if size > 1 else self._threads
+        threads = min(self._threads, stop - start)
         with closing(decoding.decode(self._file, table, start, threads)) as frames:
             for frame in islice(frames, stop - start):
                 if (frame.height, frame.width) != self._stored_shape:
-                    raise mixed_sizes(number, (frame.height, frame.width), self._stored_shape)
+                    raise mixed_sizes(
+                        f"frame {number}", (frame.height, frame.width), self._stored_shape
+                    )
                 greying = greying or decoding.Greying(frame.format)
                 piece = greying(frame)
                 yield np.rot90(piece, self._quarter_turns, (1, 2)) if self._quarter_turns else piece
@@ -116,12 +119,12 @@ class ContainerVideo(Video):
             levels = pixels.grey(palette[..., 2::-1]).ravel()
             levels = None if np.array_equal(levels, np.arange(256)) else levels
         bottom_up = first.planes[0].line_size < 0
-        convert = partial(_bitmap_to_grey, bottom_up=bottom_up, levels=levels)
+        unpack = partial(_bitmap_to_grey, bottom_up=bottom_up, levels=levels)
         plain = not (bottom_up or channels) and levels is None
         offsets = table.position + packets.CHUNK_HEADER
         if offsets[-1] + layout.size > self._file.stat().st_size:
             return self
-        raw = RawVideo(self.path, self.format, offsets, layout, convert=None if plain else convert)
+        raw = RawVideo(self.path, self.format, offsets, layout, unpack=None if plain else unpack)
         if not all(np.array_equal(raw[number], self[number]) for number in (0, -1)):
             return self
         raw.fps, raw.fps_source, raw.notes = self.fps, self.fps_source, self.notes
@@ -147,11 +150,3 @@ def _claimed_rate(
     if kind == packets.AVI:
         return rate / max(int(steps[0]), 1), bool(np.ptp(steps) == 0)
     return rate, bool(np.ptp(steps) <= max(1, steps.min() // 2))
-
-
-def mixed_sizes(number: int, shape: tuple[int, ...], first: tuple[int, ...]) -> ValueError:
-    """The error for a frame of another size than the first."""
-    return ValueError(
-        f"has frames of mixed sizes: frame {number} is {shape[0]} x {shape[1]}, "
-        f"but the first is {first[0]} x {first[1]}"
-    )

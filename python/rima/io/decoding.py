@@ -144,7 +144,7 @@ class Greying:
         converted = self._converter.reformat(
             frame, format=targets[deep], dst_color_range=ColorRange.JPEG, threads=1
         )
-        samples = converted.to_ndarray()[None]
+        samples: Frames = converted.to_ndarray()[None]
         return pixels.grey(samples >> (16 - self._depth) if 8 < self._depth < 16 else samples)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rima.io.limits import MAX_HEADER_BYTES
+
 # What bad input, a full disk or a small install raise. Anything else is a fault in rima.
 EXPECTED = (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError)
 
@@ -57,3 +59,18 @@ def file_size(path: Path) -> int:
     if status.st_size == 0:
         raise ValueError("the file is empty")
     return status.st_size
+
+
+def read_header_bytes(path: Path) -> bytes:
+    """All of a header or sidecar file."""
+    if file_size(path) > MAX_HEADER_BYTES:
+        raise ValueError(f"is past the limit of {MAX_HEADER_BYTES:,} bytes for a header")
+    return path.read_bytes()
+
+
+def mixed_sizes(name: str, shape: tuple[int, ...], first: tuple[int, ...]) -> ValueError:
+    """The error for a frame of another size than the first."""
+    return ValueError(
+        f"has frames of mixed sizes: {name} is {shape[0]} x {shape[1]}, "
+        f"but the first is {first[0]} x {first[1]}"
+    )

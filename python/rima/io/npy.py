@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from rima.io import pixels
 from rima.io.blocks import Frames
 from rima.io.limits import check_frame_count, check_frame_size
+from rima.io.pixels import SampleVideo
 from rima.io.raw import Layout, RawVideo, check_length, window
 from rima.io.video import Video
 
@@ -28,7 +28,8 @@ def open_npy(path: Path) -> Video:
         offset = file.tell()
     if dtype.hasobject:
         raise ValueError("holds pickled Python objects, which rima never loads")
-    pixels.bit_depth(dtype)
+    if dtype.itemsize == 0:
+        raise ValueError(f"holds values of type {dtype}, not grey levels")
     if len(shape) < 3 or shape[3:] not in [(), (1,), (3,), (4,)]:
         raise ValueError(
             f"holds an array of shape {shape}, not (frames, rows, columns) "
@@ -44,19 +45,19 @@ def open_npy(path: Path) -> Video:
     return RawVideo(path, _FORMAT, offsets, layout)
 
 
-class _FortranVideo(Video):
+class _FortranVideo(SampleVideo):
     """Stored with time running fastest, so that every frame is spread over the whole file."""
 
     def __init__(
         self, path: Path, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]
     ) -> None:
-        super().__init__(path, _FORMAT, shape[0], (shape[1], shape[2]), pixels.bit_depth(dtype))
         self._file = path.absolute()
         self._offset = offset
         self._stored_shape = shape
         self._stored_type = dtype
+        super().__init__(path, _FORMAT, shape[0], (shape[1], shape[2]), dtype)
 
-    def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
+    def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
         frames, rows, *rest = self._stored_shape
         dtype, stop = self._stored_type, min(stop, frames)
         column_bytes = frames * rows * dtype.itemsize
@@ -68,4 +69,4 @@ class _FortranVideo(Video):
                     place = self._offset + index * column_bytes
                     stored = np.frombuffer(window(file, place, column_bytes, preload=False), dtype)
                     column[...] = stored.reshape(rows, frames)[:, first:last]
-                yield pixels.grey(columns.reshape(*rest[::-1], rows, -1).T)
+                yield columns.reshape(*rest[::-1], rows, -1).T

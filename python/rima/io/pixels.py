@@ -2,32 +2,63 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
+from collections.abc import Callable, Generator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rima import kernels
+from rima._levels import is_levels, level_converter
 from rima.io.blocks import Frames
-
-
-def bit_depth(dtype: np.dtype[Any]) -> int:
-    """The depth of the grey frames that samples of this type give."""
-    if dtype.kind not in "bui":
-        raise ValueError(
-            f"holds values of type {dtype}, but frames need whole numbers: "
-            "save them as uint8 or uint16"
-        )
-    return 8 if dtype.itemsize == 1 else 16
+from rima.io.video import Video
 
 
 def grey(samples: Frames) -> Frames:
-    """Frames (n, rows, columns) of samples (n, rows, columns[, channels]), a view if possible."""
+    """Frames (n, rows, columns) of 1-, 8- or 16-bit samples, perhaps with an axis of channels.
+
+    It is a view where that is possible.
+    """
     if samples.dtype.kind == "b":
-        samples = samples * np.uint8(255)
-    elif samples.dtype not in (np.uint8, np.uint16):
-        if samples.min() < 0 or samples.max() > 0xFFFF:
-            raise ValueError("holds values outside 0 to 65,535")
-        samples = samples.astype(np.uint8 if samples.itemsize == 1 else np.uint16)
+        samples = (samples != 0) * np.uint8(255)
+    elif not samples.dtype.isnative:
+        samples = samples.astype(np.uint16)
     if samples.ndim == 3:
         return samples
     return samples[..., 0] if samples.shape[3] < 3 else kernels.to_grey(samples)
+
+
+def _without_alpha(samples: Frames) -> Frames:
+    return samples if samples.ndim == 3 else samples[..., : 1 if samples.shape[3] < 3 else 3]
+
+
+class SampleVideo(Video):
+    """A recording stored as numbers of any type, which become levels as those of an array do.
+
+    Floats and signed or wide integers are all looked at once, on opening, to find their range.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        format: str,
+        frames: int,
+        frame_shape: tuple[int, int],
+        stored_type: np.dtype[Any],
+    ) -> None:
+        if stored_type.kind not in "buif":
+            raise ValueError(f"holds values of type {stored_type}, not grey levels")
+        super().__init__(path, format, frames, frame_shape, 8 * stored_type.itemsize)
+        self._to_levels: Callable[[Frames], Frames] | None = None
+        if not is_levels(stored_type) and stored_type.kind != "b":
+            self._to_levels = level_converter(map(_without_alpha, self._samples(0, frames, 16)))
+            self.bit_depth = 8 * self._to_levels(np.zeros((0, 1, 1), stored_type)).itemsize
+
+    @abstractmethod
+    def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
+        """What `_read` yields, but as it is stored."""
+
+    def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
+        for samples in self._samples(start, stop, size):
+            yield grey(self._to_levels(_without_alpha(samples)) if self._to_levels else samples)

@@ -11,9 +11,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from rima.io import pixels
 from rima.io.blocks import Frames
-from rima.io.video import Video
+from rima.io.limits import check_frame_count, check_frame_size
+from rima.io.pixels import SampleVideo
 
 # Frames that need converting are taken in pieces that stay in the processor's cache.
 _CONVERSION_BYTES = 2**20
@@ -40,8 +40,8 @@ class Layout(NamedTuple):
         return (self.row_bytes or tight[0], *tight[1 : len(self.shape)])
 
 
-class RawVideo(Video):
-    """Frames at byte `offsets`. `convert` makes grey frames of stored ones that are not yet so."""
+class RawVideo(SampleVideo):
+    """Frames at byte `offsets`. `unpack` makes samples of stored frames that are not yet so."""
 
     def __init__(
         self,
@@ -50,36 +50,33 @@ class RawVideo(Video):
         offsets: range | Frames,
         layout: Layout,
         *,
-        bit_depth: int | None = None,
-        convert: Callable[[Frames], Frames] | None = None,
+        unpack: Callable[[Frames], Frames] | None = None,
         frame_shape: tuple[int, int] | None = None,
     ) -> None:
         frame_shape = frame_shape or (layout.shape[0], layout.shape[1])
-        depth = bit_depth or pixels.bit_depth(layout.dtype)
-        super().__init__(path, format, len(offsets), frame_shape, depth)
+        check_frame_size(*frame_shape)
+        check_frame_count(len(offsets))
+        last_place = path.stat().st_size - layout.size
         if isinstance(offsets, range):
+            check_length(len(offsets), len(range(offsets.start, last_place + 1, offsets.step)))
             offsets = np.arange(offsets.start, offsets.stop, offsets.step)
-        check_length(len(offsets), int(np.sum(offsets <= path.stat().st_size - layout.size)))
-        if convert is None and (layout.dtype != self.dtype or len(layout.shape) > 2):
-            convert = pixels.grey
+        check_length(len(offsets), int(np.sum(offsets <= last_place)))
         self._file = path.absolute()
         self._offsets = offsets
         self._layout = layout
-        self._convert = convert
+        self._unpack = unpack
+        super().__init__(path, format, len(offsets), frame_shape, layout.dtype)
 
-    def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
-        offsets = self._offsets[start:stop]
-        step = max(1, _CONVERSION_BYTES // self._layout.size)
-        if self._convert:
+    def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
+        offsets, layout, step = self._offsets[start:stop], self._layout, size
+        if self._unpack or layout.dtype not in (np.uint8, np.uint16) or len(layout.shape) > 2:
+            step = max(1, _CONVERSION_BYTES // layout.size)
             size = min(size, 16 * step)
         with self._file.open("rb") as file:
             for first in range(0, len(offsets), size):
                 for stored in self._windows(file, offsets[first : first + size]):
-                    if self._convert is None:
-                        yield stored
-                    else:
-                        for part in range(0, len(stored), step):
-                            yield self._convert(stored[part : part + step])
+                    parts = (stored[part : part + step] for part in range(0, len(stored), step))
+                    yield from map(self._unpack, parts) if self._unpack else parts
 
     def _windows(self, file: BinaryIO, offsets: Frames) -> Generator[Frames]:
         """Views of the frames, one for each stretch that is evenly spaced."""

@@ -21,8 +21,8 @@ _ITERATION_BLOCK = 32
 class Video(ABC):
     """Grey frames, uint8 or uint16, that stay on disk until they are asked for.
 
-    `rima.open_video` makes one. It keeps no file open, so it needs no closing, and it can be
-    shared between threads or sent to another process.
+    `rima.open_video` makes one. It keeps no file open, so it needs no closing, and threads
+    may share it.
 
     Attributes:
         path: The file, or the folder of pictures.

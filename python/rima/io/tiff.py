@@ -1,0 +1,189 @@
+"""TIFF stacks, through tifffile. Uncompressed ones are mapped."""
+
+from __future__ import annotations
+
+import json
+import logging
+import math
+import struct
+from collections.abc import Generator
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rima._optional import needed_for
+from rima.io.blocks import Frames
+from rima.io.errors import file_size, reading
+from rima.io.limits import check_frame_count, check_frame_size
+from rima.io.pictures import like_first, open_picture, samples_of
+from rima.io.pixels import SampleVideo
+from rima.io.raw import Layout, RawVideo, check_length
+from rima.io.video import Video
+
+with needed_for("reading TIFF"):
+    import tifffile
+    from tifffile import PHOTOMETRIC, TIFF, TiffFile, TiffPage
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from PIL.Image import Image
+
+# tifffile logs damage and goes on. Here damage is an error, which says it once.
+tifffile.logger().addHandler(logging.NullHandler())
+
+_FORMAT = "TIFF stack"
+_LEVELS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
+
+
+def open_tiff(path: Path) -> Video:
+    """A page for each frame. Only pages are looked at: some kinds of series name other files."""
+    with TiffFile(path) as tiff:
+        pages = _count_pages(tiff)
+        first = _page(tiff, 0)
+        declared = _declared_frames(tiff, first)
+        if pages == 1 and declared > 1 and _is_mappable(first):
+            pages = declared  # ImageJ describes only the first page of a stack above 4 GB.
+        check_length(declared, pages)
+        check_frame_count(pages)
+        if _is_mappable(first) and (offsets := _offsets(tiff, pages, declared)) is not None:
+            dtype = np.dtype(first.dtype).newbyteorder(tiff.byteorder)
+            return RawVideo(path, _FORMAT, offsets, Layout(dtype, first.shape))
+    return _PagedTiff(path, pages)
+
+
+def is_stack(path: Path) -> bool:
+    """Whether this is a readable TIFF of several frames."""
+    try:
+        with reading(path):
+            file_size(path)
+            with TiffFile(path) as tiff:
+                return _has_several_frames(tiff)
+    except (ValueError, OSError):
+        return False
+
+
+def read_single_page(path: Path) -> Frames:
+    """The samples of a TIFF that is one frame of a folder."""
+    with TiffFile(path) as tiff, ExitStack() as stack:
+        if _has_several_frames(tiff):
+            raise ValueError("is a stack, not one frame: open it by itself")
+        return _decode(_page(tiff, 0), lambda: stack.enter_context(open_picture(path, "TIFF")))
+
+
+def _has_several_frames(tiff: TiffFile) -> bool:
+    if _declared_frames(tiff, _page(tiff, 0)) > 1:
+        return True
+    return bool(tiff.pages.is_multipage) and not _page(tiff, 1).is_reduced
+
+
+def _count_pages(tiff: TiffFile) -> int:
+    """Each page points to the next, and the last to 0. A chain that ends otherwise is broken."""
+    pages = len(tiff.pages)
+    if pages:
+        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    if not pages or tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
+        raise ValueError(f"is cut off or damaged: its pages break off after {pages:,}")
+    return pages
+
+
+def _page(tiff: TiffFile, number: int) -> TiffPage:
+    page: TiffPage = tiff.pages.get(number).aspage()
+    check_frame_size(page.imagelength, page.imagewidth)
+    if page.imagedepth > 1 or page.samplesperpixel > 4:
+        raise ValueError(f"has pages of shape {page.shape}, which are not grey or colour frames")
+    return page
+
+
+def _declared_frames(tiff: TiffFile, first: TiffPage) -> int:
+    """The length that ImageJ or tifffile wrote into the first page's description."""
+    axes: list[Any] = []
+    if first.is_imagej:
+        about = tiff.imagej_metadata or {}
+        axes = [about.get(name, 1) for name in ("frames", "slices", "channels")]
+        axes = axes if math.prod(axes) > 1 else [about.get("images", 1)]
+    elif (first.shaped_description or "").startswith("{"):
+        shape = json.loads(first.description)["shape"]
+        while shape[-1:] == [1] and first.shape[-1] != 1:
+            shape.pop()
+        axes = shape[: -len(first.shape)]
+    if sum(size > 1 for size in axes) > 1:
+        raise ValueError(f"is a stack along several axes, {axes}: save one channel, over time")
+    return int(math.prod(axes))
+
+
+def _is_mappable(page: TiffPage) -> bool:
+    return bool(page.is_final and page.photometric in _LEVELS and page.axes in ("YX", "YXS"))
+
+
+def _offsets(tiff: TiffFile, pages: int, declared: int) -> range | Frames | None:
+    """Where each frame starts, if all are stored like the first."""
+    first = _page(tiff, 0)
+    start, size = first.dataoffsets[0], first.nbytes
+    packed = range(start, start + pages * size, size)
+    if pages == declared and (
+        len(tiff.pages) == 1 or _page(tiff, pages - 1).dataoffsets[0] == packed[-1]
+    ):
+        return packed
+    tiff.pages.useframes = True  # Reads only the few tags that differ from page to page.
+    strips = [offset - start for offset in first.dataoffsets]
+    offsets = []
+    try:
+        for page in tiff.pages:
+            start = page.dataoffsets[0]
+            if page.databytecounts != first.databytecounts or strips != [
+                offset - start for offset in page.dataoffsets
+            ]:
+                return None
+            offsets.append(start)
+    except (RuntimeError, ValueError, struct.error):
+        return None
+    return np.array(offsets) if len(offsets) == pages else None
+
+
+class _PagedTiff(SampleVideo):
+    """Pages that are decoded one by one."""
+
+    def __init__(self, path: Path, pages: int) -> None:
+        self._file = path.absolute()
+        self._pages = pages
+        (self._first,) = self._decoded(range(1))
+        shape = (self._first.shape[0], self._first.shape[1])
+        super().__init__(path, _FORMAT, pages, shape, self._first.dtype)
+
+    def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
+        numbers = range(self._pages)[start:stop]
+        for number, samples in zip(numbers, self._decoded(numbers), strict=True):
+            yield like_first(samples, self._first, f"frame {number}")
+
+    def _decoded(self, numbers: range) -> Generator[Frames]:
+        with TiffFile(self._file) as tiff, ExitStack() as stack:
+            picture = cache(lambda: stack.enter_context(open_picture(self._file, "TIFF")))
+            for number in numbers:
+                yield _decode(_page(tiff, number), picture)
+
+
+def _decode(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
+    """By itself tifffile lacks LZW, JPEG and odd depths, which Pillow has."""
+    size = page.parent.filehandle.size
+    strips = zip(page.dataoffsets, page.databytecounts, strict=True)
+    if not page.dataoffsets or not all(0 < at < at + count <= size for at, count in strips):
+        raise ValueError(f"is cut off or damaged: the data of page {page.index} is missing")
+    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE
+    if (
+        page.compression in TIFF.DECOMPRESSORS
+        and page.predictor in TIFF.UNPREDICTORS
+        and page.bitspersample in (1, 8, 16, 32, 64)
+        and (page.photometric in _LEVELS or is_inverted)
+    ):
+        samples = page.asarray(maxworkers=1)
+        samples = np.moveaxis(samples, 0, -1) if page.axes == "SYX" else samples
+        return ~samples if is_inverted else samples
+    if page.bitspersample > 8 and (page.samplesperpixel > 1 or is_inverted):
+        raise ValueError("this kind of 16-bit TIFF needs one more package: pip install imagecodecs")
+    picture = in_pillow()
+    picture.seek(page.treeindex[0])
+    return samples_of(picture)
