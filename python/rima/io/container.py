@@ -64,7 +64,7 @@ class ContainerVideo(Video):
         super().__init__(path, format, frames, shape, decoding.bit_depth(first.format))
         if not is_even:
             self.notes.append("its frames are unevenly timed, so some may have been dropped")
-        elif rate >= LOWEST_CAPTURE_RATE:
+        elif rate >= LOWEST_CAPTURE_RATE and not (kind == packets.AVI and _is_stand_in(path, rate)):
             self.fps, self.fps_source = rate, "container"
 
     def _first_frame(self) -> av.VideoFrame:
@@ -137,6 +137,16 @@ def _bitmap_to_grey(stored: Frames, *, bottom_up: bool, levels: Frames | None) -
     elif levels is not None:
         stored = levels.take(stored)
     return stored[:, ::-1] if bottom_up else stored
+
+
+def _is_stand_in(avi: Path, rate: float) -> bool:
+    """FFmpeg, and so OpenCV, writes any rate above 1,000 into an AVI's stream header as 600.
+
+    The main header's microseconds per frame then disagree with it.
+    """
+    with avi.open("rb") as file:
+        microseconds = int.from_bytes(file.read(36)[32:], "little")
+    return rate == 600 and abs(microseconds - 1e6 / rate) > 1
 
 
 def _claimed_rate(

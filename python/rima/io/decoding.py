@@ -40,6 +40,10 @@ def decode(
         decoder.options = {**packets.DECODER_LIMITS, "err_detect": checks}
 
         if table is not None and key:
+            if decoder.format is not None and decoder.format.has_palette:
+                # The palette comes with the first packet only, and the decoder remembers it.
+                decoder.thread_count = 1
+                decoder.decode(next(packets.whole_packets(container)))
             frames = _frames(stream, _packets_from(container, path, table, key), key)
             number, frames = (
                 _place(frames, table, key) if reordered else (table.frames_before(key), frames)

@@ -128,20 +128,18 @@ def _offsets(tiff: TiffFile, pages: int, declared: int) -> range | Frames | None
         len(tiff.pages) == 1 or _page(tiff, pages - 1).dataoffsets[0] == packed[-1]
     ):
         return packed
-    tiff.pages.useframes = True  # Reads only the few tags that differ from page to page.
-    strips = [offset - start for offset in first.dataoffsets]
-    offsets = []
+    tiff.pages.useframes = True  # Reads little more than where a page's data starts.
     try:
-        for page in tiff.pages:
-            start = page.dataoffsets[0]
-            if page.databytecounts != first.databytecounts or strips != [
-                offset - start for offset in page.dataoffsets
-            ]:
-                return None
-            offsets.append(start)
+        offsets = np.array([page.dataoffsets[0] for page in tiff.pages])
     except (RuntimeError, ValueError, struct.error):
         return None
-    return np.array(offsets) if len(offsets) == pages else None
+    # A page of another size shows as another step to the next, so each step is looked at once.
+    _, examples = np.unique(np.diff(offsets), return_index=True)
+    others = (_page(tiff, int(number)) for number in (*examples, pages - 1))
+    alike = len(offsets) == pages and all(
+        page.hash == first.hash and _is_mappable(page) for page in others
+    )
+    return offsets if alike else None
 
 
 class _PagedTiff(SampleVideo):
