@@ -1,1 +1,245 @@
-//! Temporal total variation.
+//! Temporal total variation: each pixel's summed absolute change from one frame to the next.
+
+use alloc::vec::Vec;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64, u16x32, u32x16};
+
+use super::grey::shuffles_bytes;
+use super::runs::cast;
+use crate::{Error, Image, Level, Pixel, Rect, Result, Video};
+
+/// The changes summed in registers at a time. More would exceed the ways of the first-level cache,
+/// since frames usually lie a power of two apart.
+const GROUP: usize = 8;
+/// The pixels whose sums stay in the second-level cache while the frames go by.
+const BAND_PIXELS: usize = 1 << 16;
+/// The pixels of each frame that are made grey at a time.
+const STRIP_PIXELS: usize = 1 << 12;
+
+/// A map from levels to bytes, applied before frames are compared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Curve {
+    /// The low bits that a 16-bit level loses first. What is still above 255 counts as 255.
+    pub shift: u32,
+    /// The byte for each level.
+    pub table: [u8; 256],
+}
+
+/// The sum in progress, which goes in short steps.
+///
+/// ```
+/// use rima_core::kernels::variation::Variation;
+/// use rima_core::{Shape, Video, simd};
+///
+/// let video = Video::new(&[0u8, 7, 5, 7, 1, 7], Shape::new(1, 2))?;
+/// let (mut variation, mut sums) = (Variation::default(), [0; 2]);
+/// while variation.step(simd::best(), video, video.shape().whole(), None, &mut sums)? {}
+/// assert_eq!(sums, [9, 0]);
+/// # Ok::<(), rima_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Variation<P> {
+    row: usize,
+    frame: usize,
+    grey: [Vec<P>; GROUP + 1],
+}
+
+impl<P: Pixel> Variation<P> {
+    /// Goes back to the start.
+    pub fn restart(&mut self) {
+        (self.row, self.frame) = (0, 0);
+    }
+
+    /// Works on about half a million values, and returns whether there are more. Once there are
+    /// none, `sums` holds the variation inside `rect`, row after row, modulo 2³².
+    pub fn step(
+        &mut self,
+        level: Level,
+        video: Video<'_, P>,
+        rect: Rect,
+        curve: Option<&Curve>,
+        sums: &mut [u32],
+    ) -> Result<bool> {
+        let shape = video.shape().check(rect)?.shape();
+        if video.len() < 2 {
+            return Err(Error::TooFewFrames { needed: 2, found: video.len() });
+        }
+        if sums.len() != shape.pixels() {
+            return Err(Error::Length { expected: shape.pixels(), found: sums.len() });
+        }
+        let band_rows = (BAND_PIXELS / size_of::<P>()).div_ceil(shape.columns);
+        let strip_rows = STRIP_PIXELS.div_ceil(shape.columns);
+        let band_end = shape.rows.min(self.row + band_rows);
+        let band = &mut sums[self.row * shape.columns..band_end * shape.columns];
+        if self.frame == 0 {
+            band.fill(0);
+        }
+        let frames = video.slice(self.frame..self.frame + GROUP + 1);
+        let tops = (rect.top + self.row..).step_by(strip_rows);
+        for (top, sums) in tops.zip(band.chunks_mut(strip_rows * shape.columns)) {
+            let strip = Rect { top, bottom: top + sums.len() / shape.columns, ..rect };
+            let mut images = [Image::strided(&[], strip.shape(), 0); GROUP + 1];
+            for (index, buffer) in self.grey.iter_mut().enumerate().take(frames.len()) {
+                images[index] = frames.frame(index).grey(level, strip, buffer);
+            }
+            add_changes(level, &images[..frames.len()], curve, sums);
+        }
+        self.frame += GROUP;
+        if self.frame + 1 >= video.len() {
+            (self.row, self.frame) = (band_end, 0);
+        }
+        Ok(self.row < shape.rows)
+    }
+}
+
+const LANES: usize = 64;
+
+fn add_changes<P: Pixel>(
+    level: Level,
+    images: &[Image<'_, P>],
+    curve: Option<&Curve>,
+    sums: &mut [u32],
+) {
+    let columns = images[0].shape().columns;
+    dispatch!(level, simd => {
+        let mut padded = [[P::default(); LANES]; GROUP + 1];
+        for (row, sums) in sums.chunks_exact_mut(columns).enumerate() {
+            let mut rows: [&[P]; GROUP + 1] = [&[]; GROUP + 1];
+            for ((slot, image), padded) in rows.iter_mut().zip(images).zip(&mut padded) {
+                *slot = image.row(row);
+                if columns < LANES {
+                    padded[..columns].copy_from_slice(slot);
+                    *slot = padded;
+                }
+            }
+            let rows = &rows[..images.len()];
+            for (vector, sums) in sums.chunks_mut(LANES).enumerate() {
+                // The last vector overlaps the one before, and only its new lanes are added.
+                let column = (vector * LANES).min(columns.saturating_sub(LANES));
+                let changes = if P::BITS == 8 || curve.is_some() {
+                    byte_changes(simd, rows, column, curve)
+                } else {
+                    word_changes(simd, rows, column)
+                };
+                if sums.len() == LANES {
+                    for (sums, change) in sums.chunks_exact_mut(16).zip(changes) {
+                        (u32x16::from_slice(simd, sums) + change).store_slice(sums);
+                    }
+                } else {
+                    let changes = changes.map(SimdBase::to_array);
+                    let new = &changes.as_flattened()[vector * LANES - column..];
+                    for (sum, change) in sums.iter_mut().zip(new) {
+                        *sum = sum.wrapping_add(*change);
+                    }
+                }
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn byte_changes<S: Simd, P: Pixel>(
+    simd: S,
+    rows: &[&[P]],
+    column: usize,
+    curve: Option<&Curve>,
+) -> [u32x16<S>; 4] {
+    let mut sums = [u16x32::splat(simd, 0); 2];
+    let mut before = bytes(simd, &rows[0][column..], curve);
+    for row in &rows[1..] {
+        let now = bytes(simd, &row[column..], curve);
+        let (low, high) = (now.max(before) - now.min(before)).widen();
+        sums = [sums[0] + low, sums[1] + high];
+        before = now;
+    }
+    let ((a, b), (c, d)) = (sums[0].widen(), sums[1].widen());
+    [a, b, c, d]
+}
+
+#[inline(always)]
+fn word_changes<S: Simd, P: Pixel>(simd: S, rows: &[&[P]], column: usize) -> [u32x16<S>; 4] {
+    let mut sums = [u32x16::splat(simd, 0); 4];
+    for half in 0..2 {
+        let column = column + 32 * half;
+        let mut before = words(simd, &rows[0][column..]);
+        for row in &rows[1..] {
+            let now = words(simd, &row[column..]);
+            let (low, high) = (now.saturating_sub(before) | before.saturating_sub(now)).widen();
+            sums[2 * half] += low;
+            sums[2 * half + 1] += high;
+            before = now;
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn words<S: Simd, P: Pixel>(simd: S, pixels: &[P]) -> u16x32<S> {
+    u16x32::load_array(simd, cast(pixels.as_chunks().0[0], |level| level as u16))
+}
+
+/// The first pixels, through the curve if there is one.
+#[inline(always)]
+fn bytes<S: Simd, P: Pixel>(simd: S, pixels: &[P], curve: Option<&Curve>) -> u8x64<S> {
+    let levels = if P::BITS == 8 {
+        u8x64::load_array(simd, cast(pixels.as_chunks().0[0], |level| level as u8))
+    } else {
+        let shift = curve.map_or(0, |curve| curve.shift);
+        (words(simd, pixels) >> shift).saturating_narrow(words(simd, &pixels[32..]) >> shift)
+    };
+    let Some(Curve { table, .. }) = curve else { return levels };
+    if !shuffles_bytes(simd) {
+        let mut levels = levels.to_array();
+        for level in &mut levels {
+            *level = table[usize::from(*level)];
+        }
+        return u8x64::load_array(simd, levels);
+    }
+    let quarters = table.as_chunks::<64>().0;
+    let low = u8x64::load_array(simd, quarters[0]).concat_swizzle_dyn(quarters[1], levels & 127);
+    let high = u8x64::load_array(simd, quarters[2]).concat_swizzle_dyn(quarters[3], levels & 127);
+    levels.simd_lt(128).select(low, high)
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+
+    use super::*;
+    use crate::Shape;
+
+    fn agrees_with_a_plain_sum<P: Pixel>(shape: Shape, curve: Option<&Curve>) {
+        let (frames, pixels) = (12, shape.pixels());
+        let level = |at: usize| P::narrow(((at * at) as u32).wrapping_mul(2_654_435_761) >> 11);
+        let data: Vec<P> = (0..frames * pixels).map(level).collect();
+        let value = |at: usize| match curve {
+            Some(curve) => curve.table[(data[at].widen() >> curve.shift).min(255) as usize].into(),
+            None => data[at].widen(),
+        };
+        let expected: Vec<u32> = (0..pixels)
+            .map(|at| {
+                (1..frames)
+                    .map(|n| value(n * pixels + at).abs_diff(value((n - 1) * pixels + at)))
+                    .sum()
+            })
+            .collect();
+        let video = Video::new(&data, shape).unwrap();
+        for (name, level) in crate::simd::available() {
+            let (mut variation, mut sums) = (Variation::default(), vec![7; pixels]);
+            while variation.step(level, video, shape.whole(), curve, &mut sums).unwrap() {}
+            assert_eq!(sums, expected, "{shape} at {name}");
+        }
+    }
+
+    #[test]
+    fn equals_summing_each_change() {
+        let table = core::array::from_fn(|level| (level * 37) as u8);
+        for shape in [Shape::new(3, 5), Shape::new(2, 150)] {
+            agrees_with_a_plain_sum::<u8>(shape, None);
+            agrees_with_a_plain_sum::<u16>(shape, None);
+            agrees_with_a_plain_sum::<u8>(shape, Some(&Curve { shift: 0, table }));
+            agrees_with_a_plain_sum::<u16>(shape, Some(&Curve { shift: 7, table }));
+        }
+    }
+}
