@@ -3,9 +3,10 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["BLOCK_FRAMES", "FEWEST_FRAMES", "Segmenter"]
+__all__ = ["BLOCK_FRAMES", "FEWEST_FRAMES", "SHORT_BLOCK_FRAMES", "PlanarInspector", "Segmenter"]
 BLOCK_FRAMES: int
 FEWEST_FRAMES: int
+SHORT_BLOCK_FRAMES: int
 
 # The method's name, its settings, the frames' shape, the box and the bits of a pixel.
 _Task: TypeAlias = tuple[str, object, tuple[int, int], tuple[int, int, int, int] | None, int]
@@ -21,3 +22,8 @@ class Segmenter:
     def take(
         self,
     ) -> tuple[NDArray[np.uint16], NDArray[np.int64], NDArray[np.float64], NDArray[np.float32]]: ...
+
+@final
+class PlanarInspector:
+    def __new__(cls, task: _Task) -> PlanarInspector: ...
+    def push(self, block: NDArray[Any]) -> dict[str, Any]: ...

@@ -1,6 +1,8 @@
 """Finding the glottis in a recording."""
 
 from rima.glottis.masks import Masks
+from rima.glottis.paper import PlanarSettings
+from rima.glottis.paper_steps import PlanarSteps, inspect_planar
 from rima.glottis.result import Segmentation, load_segmentation
 from rima.glottis.segment import segment_glottis
 from rima.glottis.stream import GlottisStream
@@ -8,7 +10,10 @@ from rima.glottis.stream import GlottisStream
 __all__ = [
     "GlottisStream",
     "Masks",
+    "PlanarSettings",
+    "PlanarSteps",
     "Segmentation",
+    "inspect_planar",
     "load_segmentation",
     "segment_glottis",
 ]

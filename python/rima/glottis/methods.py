@@ -4,8 +4,9 @@ import os
 
 from rima._atomic import StrPath
 from rima._settings import Settings
+from rima.glottis.paper import PlanarSettings
 
-SETTINGS: dict[str, type[Settings]] = {}
+SETTINGS: dict[str, type[Settings]] = {"planar": PlanarSettings, "rayleigh": PlanarSettings}
 
 
 def settings_for(method: str, settings: Settings | StrPath | None) -> Settings:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rima.reference.grey import to_grey
+from rima.reference.paper import planar, rayleigh
 
 __all__ = ["segment_glottis"]
 
@@ -14,7 +15,10 @@ BLOCK_FRAMES = 300
 SHORT_BLOCK_FRAMES = 100
 
 # Each takes the blocks, the box and its settings, and yields (mask, found, confidence) a frame.
-_METHODS: dict[str, Callable[..., Iterable[tuple[NDArray[np.bool_], bool, float]]]] = {}
+_METHODS: dict[str, Callable[..., Iterable[tuple[NDArray[np.bool_], bool, float]]]] = {
+    "planar": planar,
+    "rayleigh": rayleigh,
+}
 
 
 class Segmentation(NamedTuple):

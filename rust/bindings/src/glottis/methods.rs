@@ -15,8 +15,8 @@ pub fn named(
 ) -> PyResult<Box<dyn AnyMethod>> {
     match name {
         // "adaptive" => Ok(Box::new(super::adaptive::adaptive(shape, roi, settings)?)),
-        // "planar" => Ok(Box::new(super::paper::planar(shape, roi, settings)?)),
-        // "rayleigh" => Ok(Box::new(super::paper::rayleigh(shape, roi, settings)?)),
+        "planar" => Ok(Box::new(super::paper::planar(shape, roi, settings)?)),
+        "rayleigh" => Ok(Box::new(super::paper::rayleigh(shape, roi, settings)?)),
         _ => Err(PyValueError::new_err(format!("there is no method {name:?}"))),
     }
 }

@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rima_core::glottis::{BLOCK_FRAMES, FEWEST_FRAMES, Pace};
+use rima_core::glottis::{BLOCK_FRAMES, FEWEST_FRAMES, Pace, SHORT_BLOCK_FRAMES};
 use rima_core::{Rect, Shape};
 
 use crate::support::arrays::{AnyFrames, video};
@@ -14,6 +14,7 @@ mod batch;
 mod decided;
 mod driver;
 mod methods;
+mod paper;
 
 /// The method by name, its settings dataclass, the frames' shape, the box and the bits of a pixel.
 type Task<'py> = (String, Bound<'py, PyAny>, [usize; 2], Option<[usize; 4]>, u32);
@@ -90,5 +91,7 @@ fn finished() -> PyErr {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("BLOCK_FRAMES", BLOCK_FRAMES)?;
     module.add("FEWEST_FRAMES", FEWEST_FRAMES)?;
+    module.add("SHORT_BLOCK_FRAMES", SHORT_BLOCK_FRAMES)?;
+    module.add_class::<paper::PlanarInspector>()?;
     module.add_class::<Segmenter>()
 }

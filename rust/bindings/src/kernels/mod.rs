@@ -5,7 +5,10 @@ use rima_core::{Error, Shape};
 
 use crate::support::value_error;
 
+mod gmm;
 mod grey;
+mod label;
+mod variation;
 
 /// The pixels worked on before Ctrl-C is looked for.
 const PIXELS_BETWEEN_SIGNALS: usize = 1 << 26;
@@ -20,5 +23,8 @@ fn check_length<T>(buffer: &[T], expected: usize) -> PyResult<()> {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(grey::to_grey, module)?)
+    module.add_function(wrap_pyfunction!(gmm::fit_gmm, module)?)?;
+    module.add_function(wrap_pyfunction!(grey::to_grey, module)?)?;
+    module.add_function(wrap_pyfunction!(label::label, module)?)?;
+    module.add_function(wrap_pyfunction!(variation::temporal_tv, module)?)
 }

@@ -217,7 +217,6 @@ impl<P: Pixel> Method<P> for Planar {
         next.thresholds.clear();
         next.thresholds.extend(survey.illumination.iter().map(threshold));
         next.location = survey.locator.location();
-        survey.rounds = 0;
         Progress::Done
     }
 

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use super::*;
-use crate::glottis::{Method, Progress, Status};
+use crate::glottis::{Method, Status};
 use crate::{Shape, Video};
 
 const SHAPE: Shape = Shape::new(60, 70);
@@ -19,17 +19,12 @@ fn recording(half_width: impl Fn(usize) -> usize) -> Vec<u8> {
 }
 
 fn segment(method: &impl Method<u8>, data: &[u8]) -> Vec<(Status, u32)> {
-    let block = Video::new(data, SHAPE).unwrap();
-    let (mut survey, mut model) = (method.new_survey(FRAMES), method.new_model());
-    method.restart(&mut survey);
-    while method.survey(block, &mut survey) == Progress::Pending {}
-    while method.join(block, &mut survey, &method.new_model(), &mut model) == Progress::Pending {}
-    let (mut scratch, mut mask) = (method.new_scratch(), Vec::new());
-    let classify = |index| {
-        let verdict = method.classify(&model, block.frame(index), index, &mut scratch, &mut mask);
-        (verdict.status, mask.iter().map(|run| run.pixels()).sum())
-    };
-    (0..FRAMES).map(classify).collect()
+    let mut found = Vec::new();
+    crate::glottis::segment(method, Video::new(data, SHAPE).unwrap(), |frame| {
+        found.push((frame.verdict.status, frame.mask.iter().map(|run| run.pixels()).sum()));
+    })
+    .unwrap();
+    found
 }
 
 #[test]

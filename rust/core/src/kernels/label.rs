@@ -1,1 +1,0 @@
-//! Label images of connected components.
