@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import integer_arrays, layouts, seeds
 
 import rima
+from strategies import integer_arrays, layouts, seeds
 
 methods = st.sampled_from(["planar", "rayleigh"])
 paper_settings = st.builds(

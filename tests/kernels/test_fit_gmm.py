@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 from sklearn.mixture import GaussianMixture
-from strategies import layouts, seeds
 
 from rima import kernels, reference
 from rima._core import simd
+from strategies import layouts, seeds
 
 
 def draw_mixture(rng, size, weights, means, deviations):

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from strategies import integer_arrays
 
 from rima import kernels, reference
+from strategies import integer_arrays
 
 leading = st.lists(st.integers(0, 4), max_size=3)
 shapes = st.builds(lambda a, *b: (*a, *b), leading, st.integers(1, 200), st.sampled_from([3, 4]))

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
-from strategies import layouts, seeds
 
 from rima import kernels, reference
+from strategies import layouts, seeds
 
 lengths = st.integers(1, 200) | st.sampled_from([63, 64, 65, 128])
 shapes = st.tuples(st.integers(1, 80), lengths) | st.builds(

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import integer_arrays
 
 from rima import kernels, reference
+from strategies import integer_arrays
 
 grey = st.tuples(st.integers(2, 20), st.integers(1, 9), st.integers(1, 150))
 colour = st.tuples(st.integers(2, 11), st.integers(1, 4), st.integers(1, 150), st.integers(3, 4))

@@ -136,7 +136,7 @@ def inspect_planar(
 ) -> list[PlanarSteps]:
     """What `segment_glottis(..., method="planar")` makes of each block, given the same arguments.
 
-    Each block's result holds two images of the frame's size, so choose `frames` in a long recording.
+    Each result holds two images of the frame's size, so choose `frames` in a long recording.
 
     Example:
         >>> import rima
