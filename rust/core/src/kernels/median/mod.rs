@@ -89,12 +89,9 @@ impl<T: SimdIntElement> Median<T> {
         out: &mut [T],
     ) -> Result<()> {
         let shape = image.shape();
-        let room = shape.rows.saturating_sub(first_row) * shape.columns;
+        check_rows(shape, first_row, out.len())?;
         if out.is_empty() {
             return Ok(());
-        }
-        if out.len() > room || !out.len().is_multiple_of(shape.columns) {
-            return Err(Error::Length { expected: room, found: out.len() });
         }
         let Some(network) = &self.network else {
             three::filter_rows(level, image, first_row, out);
@@ -139,6 +136,15 @@ impl<T: SimdIntElement> Median<T> {
     }
 }
 
+/// Checks that `length` pixels are whole rows of an image, from `first_row` on.
+pub(crate) fn check_rows(shape: Shape, first_row: usize, length: usize) -> Result<()> {
+    let room = shape.rows.saturating_sub(first_row) * shape.columns;
+    if length > room || !length.is_multiple_of(shape.columns) {
+        return Err(Error::Length { expected: room, found: length });
+    }
+    Ok(())
+}
+
 fn check_size(window: Shape) -> Result<Shape> {
     if (1..=MAX_WINDOW).contains(&window.pixels()) {
         Ok(window)
@@ -167,7 +173,8 @@ fn copy_patch<T: Copy>(
     }
 }
 
-fn reflect(mut index: isize, length: usize) -> usize {
+/// The index inside `0..length` that `index` mirrors.
+pub(crate) fn reflect(mut index: isize, length: usize) -> usize {
     while !(0..length as isize).contains(&index) {
         index = if index < 0 { -1 - index } else { 2 * length as isize - 1 - index };
     }
