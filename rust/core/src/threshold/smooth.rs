@@ -2,9 +2,9 @@
 
 use alloc::vec;
 
-use fearless_simd::{SimdIntElement, dispatch};
+use fearless_simd::dispatch;
 
-use crate::kernels::median::{check_rows, three};
+use crate::kernels::median::{Sample, check_rows, three};
 use crate::{Image, Level, Pixel, Result, Shape};
 
 /// The rows that pass through both filters while they are in the cache.
@@ -21,7 +21,7 @@ pub enum Smoothing {
 
 /// Fills `out` with whole rows of the smoothed image, from `first_row` on.
 #[inline]
-pub fn smooth_rows<P: Pixel + SimdIntElement>(
+pub fn smooth_rows<P: Pixel + Sample>(
     level: Level,
     image: Image<'_, P>,
     smoothing: Smoothing,

@@ -24,7 +24,12 @@ pub const MAX_WINDOW: usize = 1 << 16;
 const STRIP_BYTES: usize = 256;
 const CACHE_LINE: usize = 64;
 
-/// A median filter for `u8`, `u16`, `u32` or `u64`, with all the memory that it needs.
+/// The integers that can be filtered.
+pub trait Sample: SimdIntElement + Send + Sync {}
+
+impl<T: SimdIntElement + Send + Sync> Sample for T {}
+
+/// A median filter, with all the memory that it needs.
 ///
 /// ```
 /// use rima_core::kernels::median::Median;
@@ -44,7 +49,7 @@ pub struct Median<T> {
     memory: Vec<T>,
 }
 
-impl<T: SimdIntElement> Median<T> {
+impl<T: Sample> Median<T> {
     const STRIP: usize = STRIP_BYTES / size_of::<T>();
 
     /// A filter over a whole rectangle.
