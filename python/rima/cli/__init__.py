@@ -12,7 +12,10 @@ from rima.io.errors import EXPECTED, describe
 if TYPE_CHECKING:
     import typer
 
-COMMANDS = ("info",)
+COMMANDS = (
+    "glottis",
+    "info",
+)
 
 
 def build_app(commands: Sequence[str] = COMMANDS) -> "typer.Typer":

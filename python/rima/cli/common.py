@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,6 +26,26 @@ Fps = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="How many cores to use.  [default: all]")
 ]
+
+_RATE_SOURCES = {
+    "user": "the user",
+    "sidecar": "the sidecar file",
+    "timestamps": "the frames' timestamps",
+    "header": "the camera's header",
+    "container": "the container",
+}
+
+
+def rate_text(fps: float | None, source: str | None) -> str:
+    """A capture rate and where it came from."""
+    if fps is None:
+        return "unknown, so times and hertz stay empty; --fps supplies it"
+    return f"{fps:.6g} frames/s, from {_RATE_SOURCES.get(source or '', source)}"
+
+
+def fact_lines(facts: Iterable[tuple[str, str]]) -> str:
+    """Names and values in two columns."""
+    return "\n".join(printable(f"  {name:<23} {value}") for name, value in facts)
 
 
 def run_study(

@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -101,6 +101,14 @@ def finished(folder: Path, job: str) -> Record | None:
     return None
 
 
+def mark_outdated(folder: Path, owner: str) -> None:
+    """Keep earlier results that could not be redone, but no longer as a row of the table."""
+    record = Record.read(folder / RECORD)
+    if record and record.owner == owner:
+        with suppress(OSError):
+            replace(record, job=None).write(folder / RECORD)
+
+
 @contextmanager
 def staging(out: Path, owner: str) -> Iterator[Path]:
     """A hidden folder in which results are made before they are published."""
@@ -144,6 +152,8 @@ def _renew(folder: Path, earlier: Record, staged: Path, record: Record) -> None:
         if os.path.lexists(folder / name):
             raise FileExistsError(f"{folder / name} is in the way, and rima did not write it")
     earlier.expecting(record.files).write(folder / RECORD)
+    for leftover in folder.glob(f"{_PARTIAL}*"):
+        leftover.unlink()
     for path in (folder / name for name in earlier.files):
         if earlier.wrote(path):
             path.unlink()

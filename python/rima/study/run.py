@@ -65,6 +65,7 @@ class _Task:
         return Outcome(self.input, folder, row)
 
     def failure(self, error: BaseException) -> Outcome:
+        folders.mark_outdated(self.folder, self.record.owner)
         cause = describe(error).replace(str(self.source), str(self.input))
         if not isinstance(error, EXPECTED):
             cause = f"the work on it broke down ({type(error).__name__}: {cause})"

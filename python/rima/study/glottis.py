@@ -1,0 +1,61 @@
+"""The main job on one recording: segment it, measure the voice, and write the results."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import rima
+from rima._settings import Settings
+from rima.io import open_video
+from rima.study.inputs import state_of
+from rima.study.outputs import describe_segmentation, write_area, write_summary
+from rima.study.run import Row, Workplace
+
+
+@dataclass(frozen=True)
+class GlottisJob:
+    """What `rima glottis` was asked to do with each recording."""
+
+    method: str
+    settings: Settings
+    fps: float | None = None
+    roi: tuple[int, ...] | None = None
+    frames: tuple[int | None, int | None] = (None, None)
+    marks: Path | None = None
+    report: bool = True
+    overlay: bool = False
+
+    def state(self) -> dict[str, Any]:
+        """Everything beside the recording that the results depend on."""
+        return asdict(self) | {"marks": self.marks and state_of(self.marks)}
+
+    def __call__(self, source: Path, place: Workplace) -> Row:
+        video = open_video(source, self.fps, threads=place.threads)
+        settings = self.settings
+        if self.marks:
+            settings = rima.calibrate(video, self.marks)
+            settings.save(place.folder / "settings.json")
+        segmentation = rima.segment_glottis(
+            video,
+            method=self.method,
+            roi=self.roi,
+            threads=place.threads,
+            frames=slice(*self.frames) if self.frames != (None, None) else None,
+            settings=settings,
+            progress=place.progress,
+        )
+        write_area(place.folder / "area.csv", segmentation)
+        segmentation.save(place.folder / "segmentation.npz")
+        facts = describe_segmentation(segmentation)
+        recording = {
+            "format": video.format,
+            "frame_shape": video.frame_shape,
+            "bit_depth": video.bit_depth,
+            "notes": video.notes,
+            "roi": self.roi,
+            "settings": segmentation.settings,
+        }
+        write_summary(place.folder, place.name, facts | recording)
+        return facts | {"notes": "; ".join(video.notes)}
