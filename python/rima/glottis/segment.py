@@ -55,7 +55,7 @@ def segment_glottis(
     chosen, threads, fps = settings_for(method, settings), thread_count(threads), checked_fps(fps)
     fps_source = None if fps is None else "user"
     if isinstance(source, str | os.PathLike):
-        source = open_video(source, fps=fps)
+        source = open_video(source, fps=fps, threads=threads)
     if isinstance(source, Video) and fps is None:
         fps, fps_source = source.fps, source.fps_source
     reader = (
