@@ -28,13 +28,18 @@ class Kymogram(NamedTuple):
         levels: (frames, samples) float32; NaN outside the picture.
         across_px: Each sample's distance from the midline, positive on the patient's left.
         frames: Each frame's number in the source.
-        time_s: Each frame's time; NaN if the capture rate is unknown.
+        fps: The capture rate, or None.
     """
 
     levels: NDArray[np.float32]
     across_px: Floats
     frames: NDArray[np.int64]
-    time_s: Floats
+    fps: float | None
+
+    @property
+    def time_s(self) -> Floats:
+        """Each frame's time; NaN if the capture rate is unknown."""
+        return self.frames / (self.fps or np.nan)
 
 
 def grey_blocks(

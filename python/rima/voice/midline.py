@@ -138,6 +138,13 @@ def track_midline(masks: Masks, found: Floats, posterior: str, window: int) -> F
     return np.asarray(point[:, None] + ends[..., None] * axis[:, None])
 
 
+def checked_posterior(posterior: str) -> str:
+    """The name of a side of the picture."""
+    if posterior not in POSTERIOR_SIDES:
+        raise ValueError(f"posterior must be top, bottom, left or right, got {posterior!r}")
+    return posterior
+
+
 def checked_midline(midline: ArrayLike, frames: int, shape: tuple[int, int]) -> Floats:
     """(frames, 2, 2) from the user's one line, or line for each frame."""
     rule = "a midline must be (posterior, anterior), each (row, column), or such a pair per frame"

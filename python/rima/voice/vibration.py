@@ -14,7 +14,7 @@ from rima.glottis.limits import checked_fps
 from rima.glottis.result import Segmentation
 from rima.voice.kymogram import Kymogram, grey_blocks, sample_lines
 from rima.voice.measures import SIDE_MEASURES, Measure, Measured, as_table, summarise
-from rima.voice.midline import POSTERIOR_SIDES, checked_midline, track_midline
+from rima.voice.midline import POSTERIOR_SIDES, checked_midline, checked_posterior, track_midline
 from rima.voice.symmetry import LEAST_SYMMETRY_FOR_PHASE, symmetry
 from rima.voice.waveform import OPEN_LEVEL, Stretch, checked_stretch, measure_waveform
 
@@ -211,7 +211,7 @@ class Vibration(Measured):
             stretch: The (start, stop) of the frames. By default, all.
         """
         own, masks = self._own(stretch), self.segmentation.masks
-        across, points = self._line_across(position, own)
+        across, points = self.line_across(position, stretch)
         first = 0 if video is None else self.segmentation.first_frame
         levels, done = np.empty(points.shape[:2], np.float32), 0
         source = masks if video is None else video
@@ -220,15 +220,15 @@ class Vibration(Measured):
             done += len(block)
         if video is None:
             levels[~self._found[own]] = np.nan
-        return Kymogram(levels, across, self.frames[own], self.time_s[own])
+        return Kymogram(levels, across, self.frames[own], self.waveform.fps)
 
-    def _line_across(self, position: float, own: slice) -> tuple[Floats, Floats]:
-        """The samples' distances to the left of the midline, and their points in each frame."""
+    def line_across(self, position: float, stretch: Stretch | None = None) -> tuple[Floats, Floats]:
+        """A kymogram's samples: their distances to the left, and their points in each frame."""
         if not 0 <= position <= 1:
             raise ValueError(f"position must be from 0 (posterior) to 1 (anterior), got {position}")
         reach = 8 if self.midline_source == "none" else max(round(0.4 * self.length_px), 8)
         across = np.arange(reach, -reach - 1.0, -1)
-        posterior, anterior = self.midlines[own].swapaxes(0, 1)
+        posterior, anterior = self.midlines[self._own(stretch)].swapaxes(0, 1)
         step = anterior - posterior
         left = step[:, ::-1] * [-1, 1] / np.hypot(*step.T)[:, None] * (-1 if self.mirrored else 1)
         return across, (posterior + position * step)[:, None] + across[:, None] * left[:, None]
@@ -273,8 +273,7 @@ def measure_vibration(
     >>> round(measure_vibration(made.masks, made.fps).tilt_deg)
     20
     """
-    if posterior not in POSTERIOR_SIDES:
-        raise ValueError(f"posterior must be top, bottom, left or right, got {posterior!r}")
+    checked_posterior(posterior)
     if not 1 <= operator.index(positions) <= _MOST_POSITIONS:
         raise ValueError(f"positions must be from 1 to {_MOST_POSITIONS}, got {positions}")
     if not isinstance(segmentation, Segmentation):
