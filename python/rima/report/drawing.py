@@ -31,7 +31,7 @@ def white_level(levels: NDArray[Any]) -> float:
 
 def to_screen(levels: NDArray[Any], white: float) -> Bytes:
     """Grey levels from 0 to 255. The shadows, where the glottis lies, are lifted a little."""
-    share = np.clip(np.nan_to_num(levels.astype(np.float32)) / np.float32(white), 0, 1)
+    share = np.fmin(np.fmax(levels * np.float32(1 / white), 0), 1)
     return np.asarray(255 * share**0.8 + 0.5, np.uint8)
 
 

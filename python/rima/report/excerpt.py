@@ -1,4 +1,4 @@
-"""The few cycles and frames that stand for a recording. Their size does not grow with its length."""
+"""The few cycles and frames that stand for a recording. They do not grow with its length."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ class Excerpt:
     Attributes:
         frames: Its numbers in the source.
         stills: Its first few cycles; none if there are no masks.
-        kymogram: Its (frames, samples) grey levels across the middle of the glottis, at `across_px`.
+        kymogram: Its (frames, samples) levels across the middle of the glottis, at `across_px`.
     """
 
     def __init__(self, result: Result, video: Frames | None) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rima.voice.kymogram import Frames
 
 _PLAYBACK_FPS = 25
-# Smaller frames are doubled: the video keeps colour at half its size, which would smear the outline.
+# Smaller frames are doubled: H.264 keeps colour at half size, which would smear the outline.
 _DOUBLED_UP_TO = 640
 
 
@@ -61,7 +61,7 @@ def write_overlay(
         import av
 
     with replacing(path) as partial, av.open(str(partial.absolute()), "w") as container:
-        stream = container.add_stream("h264", _PLAYBACK_FPS, {"preset": "veryfast", "crf": "20"})
+        stream = container.add_stream("h264", _PLAYBACK_FPS, {"preset": "superfast", "crf": "22"})
         for index, picture in enumerate(_pictures(result, video)):
             if not index:
                 zoom = 2 if max(picture.shape) <= _DOUBLED_UP_TO else 1

@@ -33,6 +33,11 @@ def moving_mean(values: Floats, width: Floats | float) -> Floats:
     return np.asarray(total / width)
 
 
+def steadied(values: Floats, width: int, most: Floats) -> Floats:
+    """The values moved towards those of their neighbours, each by `most` at most."""
+    return values + np.clip(moving_mean(moving_mean(values, width), width) - values, -most, most)
+
+
 def window_starts(count: int, size: int, hop: int) -> NDArray[np.int64]:
     """Where evenly spread windows start, at most `hop` apart, that cover `count` samples."""
     return np.linspace(0, count - size, -((size - count) // hop) + 1).round().astype(np.int64)

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rima.voice._signal import bridged, moving_mean, stretches
+from rima.voice._signal import bridged, moving_mean, neighbours, steadied, stretches, window_starts
 from rima.voice.pitch import Openings, find_openings
 from rima.voice.pulses import Pulses
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from rima.voice._signal import Floats
 
-    Events = dict[str, Floats]
+    Events = dict[str, NDArray[Any]]
+    Flags = NDArray[np.bool_]
 
 _FRAMES_PER_SHAPE = 2400
 _POINTS = 128
 # Slopes are taken over a 32nd of a cycle, so that they mean the same at every capture rate.
 _SLOPE_POINTS = _POINTS // 32
-_MOST_MISSING = 1 / 8
+_MOST_MISSING = 1 / 6
 _LEAST_EXPLAINED = 0.5
 # A ripple below this share of the area is no vibration.
 _LEAST_SWING = 0.005
@@ -77,27 +80,61 @@ def _events(pulses: Pulses, open_level: float) -> Events:
     }
 
 
-def _swing(pulses: Pulses) -> Floats:
-    """The lesser of each pulse's rise and fall in the frames themselves: 0 for steps of drift."""
-    samples = np.where(pulses.known, pulses.samples, np.nan)
-    rise, fall = (samples - np.fmin.accumulate(s, axis=1)[:, ::way] for s, way in
-                  ((samples, 1), (samples[:, ::-1], -1)))  # fmt: skip
-    return np.asarray(np.fmin(np.fmax.reduce(rise, axis=1), np.fmax.reduce(fall, axis=1)))
-
-
-def _block(area: Floats, openings: Openings, chosen: Floats, open_level: float) -> Events:
+def _block(area: Floats, openings: Openings, chosen: NDArray[np.intp], open_level: float) -> Events:
     """The events of the chosen openings, with what ties each to the next."""
     pulses = Pulses(area, openings.centre[chosen], openings.period[chosen])
     events = _events(pulses, open_level)
-    whole = pulses.missing <= _MOST_MISSING * pulses.period
-    real = (pulses.explained() > _LEAST_EXPLAINED) & (events["fastest_fall"] > 0)
-    real &= _swing(pulses) > _LEAST_SWING * abs(events["high"])
     period = np.diff(events["start"], append=np.nan)
     # The lag is the pitch around the cycle, not its own period, so that jitter counts as noise.
-    follows = (np.diff(chosen, append=-1) == 1) & whole & np.roll(whole, -1)
-    lag = moving_mean(np.where(follows, period, pulses.period), 5)
-    likeness = np.roll(pulses.likeness_to_previous(np.roll(lag, 1)), -1)
-    return events | {"period": period, "likeness": likeness, "whole": whole, "real": real}
+    lags = np.where(np.diff(chosen, append=-1) == 1, period, pulses.period)
+    lag = np.sort(neighbours(np.pad(lags, 3, "reflect"), 3)[3:-3], axis=1)[:, 2:-2].mean(axis=1)
+    return events | {
+        "period": period,
+        "likeness": np.roll(pulses.likeness_to_previous(np.roll(lag, 1)), -1),
+        "whole": pulses.missing <= _MOST_MISSING * pulses.period,
+        "fits": (pulses.explained() > _LEAST_EXPLAINED) & (events["fastest_fall"] > 0),
+    }
+
+
+def _all_events(area: Floats, openings: Openings, wanted: Flags, open_level: float) -> Events:
+    """The events of every opening, block by block; zeros for those that are not wanted."""
+    candidates = np.flatnonzero(wanted)
+    frames = openings.period[candidates].sum()
+    blocks = 1 + min(int(frames / _FRAMES_PER_SHAPE), len(candidates) // 24)
+    events: Events = {}
+    for part in np.array_split(np.arange(len(candidates)), blocks):
+        # With the next block's first opening, both ends of every period come from one shape.
+        chosen = candidates[part[0] : part[-1] + 2]
+        for name, values in _block(area, openings, chosen, open_level).items():
+            events.setdefault(name, np.zeros(len(wanted), values.dtype))[chosen] = values
+    return events
+
+
+def _without_spikes(area: Floats, window: int) -> Floats:
+    """NaN in the odd frame that is twice as high as the cycles around: its mask has leaked."""
+    size = min(window, len(area))
+    starts = window_starts(len(area), size, size)
+    low, high = np.sort(bridged(area)[starts[:, None] + np.arange(size)]).T[[0, -1 - size // 40]]
+    fence = neighbours(2 * high - low, 1).max(axis=1)
+    return np.where(area > np.interp(np.arange(len(area)), starts + size / 2, fence), np.nan, area)
+
+
+def _troughs(area: Floats, openings: Openings) -> tuple[Floats, Floats]:
+    """The lowest area after each opening, and the lesser of its rise and its fall."""
+    centres = openings.centre.astype(np.intp)
+    lows = np.minimum.reduceat(area, np.append(0, centres))
+    highs = np.maximum.reduceat(area, np.append(0, (centres[1:] + centres[:-1]) // 2))
+    return lows[1:], highs - np.maximum(lows[1:], lows[:-1])
+
+
+def _baseline(
+    lows: Floats, swing: Floats, openings: Openings, wanted: Flags
+) -> tuple[Floats, Floats]:
+    """The times and the levels of the closures: a lasting gap, and its drift."""
+    between = np.flatnonzero(wanted[:-1] & wanted[1:])
+    levels = np.median(neighbours(lows[between], 2), axis=1)
+    times = (openings.centre[between] + openings.centre[between + 1]) / 2
+    return times, steadied(levels, 5, 0.03 * swing[between])
 
 
 def find_cycles(area: Floats, longest_period: float, open_level: float) -> Events | None:
@@ -106,31 +143,29 @@ def find_cycles(area: Floats, longest_period: float, open_level: float) -> Event
     A cycle runs from the start of one opening to that of the next. "follows" says whether it comes
     straight after the cycle listed before it.
     """
-    openings = find_openings(bridged(area), longest_period)
+    area = _without_spikes(area, round(4 * longest_period))
+    frames, unbroken = np.arange(len(area)), bridged(area)
+    openings = find_openings(unbroken, longest_period)
     if openings is None:
         return None
-    seen = ~np.isnan(area[np.rint(openings.centre).astype(int)[:, None] + np.array([0])]).all(
-        axis=1
-    )
-    seen |= np.interp(openings.centre, np.arange(len(area)), moving_mean(np.isnan(area), 8)) < 0.5
-    candidates = np.flatnonzero(openings.vibrating & seen)
-    if len(candidates) < 3:
+    seen = np.interp(openings.centre, frames, moving_mean(np.isnan(area) * 1.0, 8)) < 0.5
+    lows, swing = _troughs(unbroken, openings)
+    # Drift in whole pixels makes even steps, but it never turns back.
+    wanted = openings.vibrating & seen & (swing > _LEAST_SWING * abs(lows))
+    if np.count_nonzero(wanted[:-1] & wanted[1:]) < 2:
         return None
-    blocks = min(int(openings.period[candidates].sum() / _FRAMES_PER_SHAPE), len(candidates) // 24)
-    count = len(openings.centre)
-    events: Events = {}
-    for part in np.array_split(np.arange(len(candidates)), blocks + 1):
-        # With the next block's first opening, both ends of every period come from one shape.
-        chosen = candidates[part[0] : part[-1] + 2]
-        for name, values in _block(area, openings, chosen, open_level).items():
-            if name not in events:
-                events[name] = np.zeros(count, values.dtype)
-            events[name][chosen] = values
+    baseline = _baseline(lows, swing, openings, wanted)
+    # Rounding keeps equal areas equal.
+    levelled = (area - np.interp(frames, *baseline)).round(12)
+    events = _all_events(levelled, openings, wanted, open_level)
+    for name in ("low", "high"):
+        events[name] += np.interp(openings.centre, *baseline)
 
-    whole, real = events.pop("whole"), events.pop("real")
+    whole, fits = events.pop("whole"), events.pop("fits")
     # The opening at which the voice starts or stops may be only a part of one.
-    silent = np.pad(seen & (~openings.vibrating | whole & ~real), 1)
-    usable = whole & real & ~silent[:-2] & ~silent[2:]
+    silent = np.pad(seen & (~wanted | whole & ~fits), 1)
+    silent[[1, -2]] = False
+    usable = whole & fits & ~silent[:-2] & ~silent[2:]
     ratio = events["period"] / np.maximum(events["usual_period"], 1)
     voiced = usable & np.append(usable[1:], False) & (ratio > 0.5) & (ratio < 1.5)
     evidence = decibels(events["likeness"]).clip(0)

@@ -56,6 +56,8 @@ def read_masks(video: Video) -> Segmentation:
     the ripples of lossy compression all do.
     """
     with reading(video.path):
+        if video.path.is_dir() and video.notes:
+            raise ValueError(f"{video.notes[0]}. Cycles can be timed only with one mask a frame")
         masks: Masks | int = 0
         while isinstance(masks, int):
             masks = _cut(video, masks)

@@ -24,7 +24,6 @@ class Definition(NamedTuple):
     needs_rate: bool = False
 
 
-# fmt: off
 DEFINITIONS = {
     "f0_hz": Definition("Fundamental frequency", "Hz", 3, needs_rate=True),
     "open_quotient": Definition("Open quotient"),
@@ -33,7 +32,9 @@ DEFINITIONS = {
     "rate_quotient": Definition("Rate quotient"),
     "gap_index": Definition("Glottal gap index", "", 6),
     "amplitude_px": Definition("Amplitude of the area", "px", 6),
-    "declination_rate_px_per_s": Definition("Maximum area declination rate", "px/s", needs_rate=True),
+    "declination_rate_px_per_s": Definition(
+        "Maximum area declination rate", "px/s", needs_rate=True
+    ),
     "normalised_declination_rate": Definition("Normalised declination rate"),
     "amplitude_quotient_s": Definition("Amplitude quotient", "s", needs_rate=True),
     "stiffness_per_s": Definition("Stiffness", "1/s", needs_rate=True),
@@ -48,7 +49,6 @@ DEFINITIONS = {
     "amplitude_symmetry": Definition("Amplitude symmetry", "", 6),
     "spatial_symmetry": Definition("Spatial symmetry", "", 6),
 }
-# fmt: on
 SIDE_MEASURES = ("phase_asymmetry", "amplitude_symmetry", "spatial_symmetry")
 
 

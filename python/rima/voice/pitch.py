@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rima.voice._signal import moving_mean, neighbours, window_starts
+from rima.voice._signal import moving_mean, neighbours, steadied, window_starts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,10 +59,8 @@ def _periods(windows: Floats, longest: int) -> Floats:
 
 def _evened(times: Floats) -> Floats:
     """The times without the slight unevenness that comes from where the frames happen to fall."""
-    steps = np.diff(times)
-    offset = times - np.append(0, np.cumsum(moving_mean(steps, 15)))
-    most = 0.02 * np.gradient(times)
-    return times + np.clip(moving_mean(offset, 15) - offset, -most, most)
+    trend = np.append(0, np.cumsum(moving_mean(np.diff(times), 15)))
+    return trend + steadied(times - trend, 11, 0.02 * np.gradient(times))
 
 
 def find_openings(area: Floats, longest_period: float) -> Openings | None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rima.voice._signal import moving_mean
+from rima.voice._signal import moving_mean, steadied
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -58,11 +58,6 @@ def _common_shape(phase: Floats, height: Floats, weight: Floats, stiffness: floa
     return np.asarray(np.linalg.solve(normal, pull), np.float64)
 
 
-def _steadied(values: Floats, most: Floats) -> Floats:
-    """The values moved towards their neighbours', each by `most` at most."""
-    return values + np.clip(moving_mean(moving_mean(values, 15), 15) - values, -most, most)
-
-
 def _middle_of_closure(shape: Floats) -> float:
     """The phase, from 0 to 1, in the middle of the shape's lowest stretch."""
     lowness = np.maximum(shape.min() + 0.1 * np.ptp(shape) - shape, 0)
@@ -101,7 +96,9 @@ class Pulses:
         # Levels that depended on where a pulse's frames fall would warp the common shape.
         mean = self._mean(self.samples)
         deviation = np.sqrt(self._mean((self.samples - mean[:, None]) ** 2)) + 1e-12
-        self.floor, self.height = (_steadied(level, 0.2 * deviation) for level in (mean, deviation))
+        self.floor, self.height = (
+            steadied(level, 15, 0.2 * deviation) for level in (mean, deviation)
+        )
 
     def _area_at(self, frames: NDArray[np.intp]) -> Floats:
         inside = (frames >= 0) & (frames < len(self.area))
@@ -168,7 +165,7 @@ class Pulses:
         whole = np.rint(lag).astype(np.intp)[:, None]
         # Only the fit is moved by the part of a frame: interpolating would smooth the noise away.
         earlier = self._area_at(self.frames - whole)
-        earlier += self.fit_at(self.frames + whole - lag[:, None]) - self.fit_at(self.frames)
+        earlier += self.fit_at(self.frames) - self.fit_at(self.frames + lag[:, None] - whole)
         both = self.known & ~np.isnan(earlier)
         mean = self._mean(self.samples)[:, None]
         now, earlier = np.where(both, self.samples - mean, 0), np.where(both, earlier - mean, 0)

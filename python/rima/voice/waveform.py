@@ -102,7 +102,7 @@ def _voiced_cycles(area: Floats, fps: float | None, open_level: float) -> Events
     """The cycles' events, or why there are none."""
     longest = _LONGEST_PERIOD_WITHOUT_RATE if fps is None else _PITCH_MARGIN * fps / LOWEST_HZ
     fewest = DEFINITIONS["f0_hz"].frames_per_cycle
-    too_short = f"too few cycles: {len(area)} frames hold no three whole, like openings in a row"
+    too_short = f"too few cycles: {len(area)} frames do not show three whole openings in a row"
     if longest < fewest:
         return f"too few frames a cycle: {fps:g} frames/s is too slow for {LOWEST_HZ} Hz and above"
     if len(area) < _FEWEST_FRAMES:
@@ -116,7 +116,10 @@ def _voiced_cycles(area: Floats, fps: float | None, open_level: float) -> Events
     if events is None:
         if np.isnan(area).mean() > 0.1:
             return "no vibration in whole cycles: the glottis was not found in many frames"
-        return too_short if len(area) < 4 * longest else "no vibration: the area does not repeat"
+        if len(area) < 4 * longest:
+            return too_short
+        too_fast = f", or too few frames a cycle: it needs {fewest}"
+        return "no vibration" + (too_fast if fps and fps < fewest * HIGHEST_HZ else " was found")
     usual = float(np.median(events["usual_period"]))
     if usual < fewest - 0.05:
         return f"too few frames a cycle: {usual:.1f}, and it needs {fewest}"
@@ -207,10 +210,11 @@ def _checked_area(area: Any) -> Floats:
         raise TypeError(f"the area must be numbers, got {values.dtype}")
     if values.ndim != 1:
         raise ValueError(f"the area must have one value a frame, got the shape {values.shape}")
-    if np.isinf(values).any():
-        raise ValueError("the area holds infinity; a frame that was not measured is NaN")
     values = values.astype(np.float64)
-    return np.asarray(values.filled(np.nan) if hasattr(values, "filled") else values)
+    values = values.filled(np.nan) if hasattr(values, "filled") else values
+    if (abs(values) > 1e100).any():
+        raise ValueError("the area holds infinity or a value past 1e100; a missing value is NaN")
+    return np.asarray(values)
 
 
 def _checked_lengths(length_px: ArrayLike, frames: int) -> Floats:
