@@ -24,7 +24,10 @@ def timed(name, ours, theirs):
         simd.select(level)
         ours()
 
-    peer, *own = race(theirs, *(partial(at, level) for level in levels), seconds=0.15)
+    # Each runs twice in a row, so that none finds the cache as another left it.
+    runners = [theirs, *(partial(at, level) for level in levels)]
+    times = race(*(runner for runner in runners for _ in range(2)), seconds=0.15, rounds=2)
+    peer, *own = times[1::2]
     simd.select(levels[0])
     return [name, f"{peer * 1e3:.3f}", f"{own[0] * 1e3:.3f}", *(f"{peer / t:.1f}x" for t in own)]
 
@@ -72,22 +75,29 @@ def masks(rows, columns):
     yield "50% noise", (rng.random(slit.shape) < 0.5).view(np.uint8)
 
 
+def label_each(label, batch):
+    for mask in batch:
+        label(mask)
+
+
 def label_rows():
-    cases = {
-        f"{rows}x{columns}, {kind}": mask
-        for rows, columns in [(128, 128), (512, 256), (2048, 2048)]
-        for kind, mask in masks(rows, columns)
-    }
-    blobs = cases["2048x2048, blobs"]
-    cases["1024x1024, blobs, every other pixel"] = blobs[::2, ::2]
-    cases["1024x1024, blobs, Fortran order"] = np.asfortranarray(blobs[:1024, :1024])
-    for name, mask in cases.items():
+    # A processor learns the branches of one small mask that it sees again and again.
+    cases = {}
+    for count, rows, columns in [(64, 128, 128), (8, 512, 256), (1, 2048, 2048)]:
+        for _ in range(count):
+            for kind, mask in masks(rows, columns):
+                cases.setdefault(f"{count} x {rows}x{columns}, {kind}", []).append(mask)
+    [blobs] = cases["1 x 2048x2048, blobs"]
+    cases["1 x 1024x1024, blobs, every other pixel"] = [blobs[::2, ::2]]
+    cases["1 x 1024x1024, blobs, Fortran order"] = [np.asfortranarray(blobs[:1024, :1024])]
+    for name, batch in cases.items():
         for neighbours, structure in [(4, None), (8, np.ones((3, 3), bool))]:
-            ours = partial(kernels.label, mask, structure)
-            theirs = partial(cv2.connectedComponents, mask, connectivity=neighbours)
-            np.testing.assert_array_equal(ours()[0], ndimage.label(mask, structure)[0])
-            assert ours()[1] == theirs()[0] - 1
-            yield timed(f"{name}, {neighbours} neighbours", ours, theirs)
+            ours = partial(kernels.label, structure=structure)
+            theirs = partial(cv2.connectedComponents, connectivity=neighbours)
+            np.testing.assert_array_equal(ours(batch[0])[0], ndimage.label(batch[0], structure)[0])
+            assert ours(batch[0])[1] == theirs(batch[0])[0] - 1
+            sides = (partial(label_each, label, batch) for label in (ours, theirs))
+            yield timed(f"{name}, {neighbours} neighbours", *sides)
 
 
 def mixture_rows():
@@ -109,7 +119,7 @@ def mixture_rows():
         theirs = partial(GaussianMixture(components, random_state=0).fit, samples)
         weights, means, variances, *_ = ours()
         logs = np.log(weights**2 / (2 * np.pi * variances)) - (samples - means) ** 2 / variances
-        assert logsumexp(logs / 2, axis=1).mean() > theirs().score(samples) - 1e-4
+        assert logsumexp(logs / 2, axis=1).mean() > theirs().score(1.0 * samples) - 1e-4
         yield timed(name, ours, theirs)
 
 

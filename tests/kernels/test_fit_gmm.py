@@ -18,8 +18,8 @@ def draw_mixture(rng, size, weights, means, deviations):
 @st.composite
 def cases(draw):
     rng, components = np.random.default_rng(draw(seeds)), draw(st.integers(1, 5))
-    size, weights = draw(st.integers(30, 3000)), rng.dirichlet([5] * components)
-    means, deviations = rng.uniform(0, 200, components), rng.uniform(3, 20, components)
+    size, weights = draw(st.sampled_from([30, 257, 1001, 5000])), rng.dirichlet([5] * components)
+    means, deviations = rng.uniform(0, 200, components), 20 ** rng.random(components)
     samples = draw_mixture(rng, size, weights, means, deviations)
     if draw(st.booleans()):
         samples = samples.astype(np.int16)

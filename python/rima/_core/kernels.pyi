@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,7 @@ def fit_gmm(
     iterations: int,
 ) -> tuple[list[list[float]], int, bool]: ...
 def label(
-    mask: NDArray[Any],
-    transposed: bool,
-    sizes: Sequence[int],
-    structure: bytes,
-    zeros: NDArray[np.uint32],
+    mask: NDArray[Any], transposed: bool, structure: bytes, out: NDArray[np.int32]
 ) -> int: ...
 def temporal_tv(frames: NDArray[Any], out: NDArray[np.uint32]) -> None: ...
 def to_grey(frames: NDArray[Any], out: NDArray[Any]) -> None: ...

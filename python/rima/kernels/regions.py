@@ -74,16 +74,17 @@ def label(
 def _label(mask: NDArray[Any], around: NDArray[np.bool_]) -> tuple[NDArray[np.int32], int]:
     if mask.ndim == 0 or mask.size == 0:
         return np.asarray(mask != 0, np.int32), int(mask.any())
-    if mask.dtype.kind == "f" or mask.itemsize > 2:
+    if mask.itemsize > 2 or mask.dtype.kind == "f":
         mask = mask != 0
     # Whether an element is zero depends on neither its sign nor its byte order.
-    lines = readable(mask.view(np.uint8 if mask.itemsize == 1 else np.uint16))
-    transposed = lines.ndim == 2 and lines.strides[0] < lines.strides[1]
-    lines = lines.T if transposed else lines
-    frames = lines.reshape(-1, *(1, *lines.shape)[-2:])
-    labels = np.zeros(mask.shape, np.int32)
-    zeros = labels.reshape(-1).view(np.uint32)
-    return labels, kernels.label(frames, transposed, mask.shape, around.tobytes(), zeros)
+    lines = mask.view(np.uint8) if mask.itemsize == 1 else readable(mask.view(np.uint16))
+    transposed = False
+    if not lines.flags.c_contiguous:
+        transposed = lines.ndim == 2 and abs(lines.strides[0]) < abs(lines.strides[1])
+        lines = readable(lines.T if transposed else lines)
+    frames = lines[None] if lines.ndim == 2 else lines.reshape(-1, *(1, *lines.shape)[-2:])
+    labels = np.empty(mask.shape, np.int32)
+    return labels, kernels.label(frames, transposed, around.tobytes(), labels)
 
 
 @functools.cache

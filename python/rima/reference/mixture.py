@@ -10,8 +10,6 @@ __all__ = ["fit_gmm"]
 
 Floats = NDArray[np.float64]
 
-BINS = 256
-
 
 class GaussianMixture(NamedTuple):
     """Components with the lowest mean first, the rounds of EM, and whether it converged."""
@@ -31,7 +29,7 @@ def fit_gmm(
     tolerance: float = 1e-3,
     max_iterations: int = 100,
 ) -> GaussianMixture:
-    """EM on the means of 256 bins or, if a component is too narrow for them, on the samples."""
+    """EM on the means of bins or, if a component is too narrow for them, on the samples."""
     values = np.asarray(samples, np.float64).ravel()
     lowest, span = values.min(), np.ptp(values) or 1.0
     values = values - lowest
@@ -42,12 +40,13 @@ def fit_gmm(
         found = improve(first, points, counts, floor, tolerance, max_iterations)
         return found._replace(means=found.means + lowest)
 
-    bins = np.rint(values * ((BINS - 1) / span)).astype(int)
-    counts, sums = np.bincount(bins).astype(float), np.bincount(bins, values)
-    if len(values) > BINS and np.count_nonzero(counts) >= components:
-        coarse = fit(sums[counts > 0] / counts[counts > 0], counts[counts > 0])
-        if np.sqrt(coarse.variances.min()) >= 2 * span / BINS:
-            return coarse
+    for size in (256, 4096):
+        bins = np.rint(values * ((size - 1) / span)).astype(int)
+        counts, sums = np.bincount(bins).astype(float), np.bincount(bins, values)
+        if len(values) > size and np.count_nonzero(counts) >= components:
+            coarse = fit(sums[counts > 0] / counts[counts > 0], counts[counts > 0])
+            if np.sqrt(coarse.variances.min()) >= 2 * span / size:
+                return coarse
     distinct, repeats = np.unique(values, return_counts=True)
     return fit(distinct, repeats.astype(float))
 

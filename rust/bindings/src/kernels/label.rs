@@ -1,6 +1,7 @@
 //! Label images.
 
-use numpy::{Element, PyReadonlyArrayDyn, PyReadwriteArray1};
+use numpy::{Element, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::Pixel;
 use rima_core::kernels::label::{Bits, label as label_bits};
@@ -9,18 +10,20 @@ use crate::support::arrays::{AnyFrames, video};
 use crate::support::simd::level;
 use crate::support::value_error;
 
-/// Numbers the components of a mask of shape `sizes` in `zeros`, and returns how many there are.
+/// Numbers the components of a mask in `out`, which has its shape, and returns how many there are.
 /// `mask` has its lines as the rows of frames or, if `transposed`, as the columns of one.
 /// `structure` has a byte for each neighbour.
 #[pyfunction]
 pub fn label(
     mask: AnyFrames<'_>,
     transposed: bool,
-    sizes: Vec<usize>,
     structure: &[u8],
-    mut zeros: PyReadwriteArray1<'_, u32>,
+    mut out: PyReadwriteArrayDyn<'_, i32>,
 ) -> PyResult<usize> {
-    let (py, zeros) = (zeros.py(), zeros.as_slice_mut()?);
+    if !out.is_c_contiguous() {
+        return Err(PyValueError::new_err("the labels must be in C order"));
+    }
+    let (py, sizes, out) = (out.py(), out.shape().to_vec(), out.as_slice_mut()?);
     let bits = match mask {
         AnyFrames::U8(mask) => pack(&mask),
         AnyFrames::U16(mask) => pack(&mask),
@@ -28,7 +31,7 @@ pub fn label(
     let structure: Vec<bool> = structure.iter().map(|&byte| byte != 0).collect();
     py.detach(|| {
         let bits = if transposed { bits.transposed() } else { bits };
-        label_bits(level(), &bits, &sizes, &structure, zeros).map_err(value_error)
+        label_bits(level(), &bits, &sizes, &structure, out).map_err(value_error)
     })
 }
 

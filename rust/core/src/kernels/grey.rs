@@ -105,7 +105,12 @@ fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S:
         let spread = S::u8s::from_fn(simd, |byte| (byte / 4 * STEP + byte % 4) as u8);
         packed.swizzle_dyn(spread).bitcast()
     } else {
-        S::u32s::from_fn(simd, |word| u32::from_le_bytes(bytes[word * STEP..].as_chunks().0[0]))
+        let mut pairs = S::u64s::splat(simd, 0);
+        for (pair, lane) in pairs.as_mut_slice().iter_mut().enumerate() {
+            let bytes = pixels[2 * pair * STEP..].as_chunks().0[0];
+            *lane = u64::from_le_bytes(cast(bytes, |level| level as u8));
+        }
+        (pairs & 0xffff_ffff | (pairs >> 24) << 32).bitcast()
     };
     // Green's weight does not fit 16 signed bits, so green is doubled and its weight halved.
     let red_blue: S::i16s = (words & 0x00ff_00ff).bitcast();

@@ -15,7 +15,7 @@ const GROUP: usize = 8;
 /// The pixels whose sums stay in the second-level cache while the frames go by.
 const BAND_PIXELS: usize = 1 << 16;
 /// The pixels of each frame that are made grey at a time.
-const STRIP_PIXELS: usize = 1 << 12;
+const STRIP_PIXELS: usize = 1 << 10;
 
 /// A map from levels to bytes, applied before frames are compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,7 +83,15 @@ impl<P: Pixel> Variation<P> {
             for (index, buffer) in self.grey.iter_mut().enumerate().take(frames.len()) {
                 images[index] = frames.frame(index).grey(level, strip, buffer);
             }
-            add_changes(level, &images[..frames.len()], curve, sums);
+            // A frame that is repeated adds no change.
+            let last = images[frames.len() - 1];
+            images[frames.len()..].fill(last);
+            match curve {
+                Some(curve) => {
+                    dispatch!(level, simd => add_changes(simd, &images, Some(curve), sums))
+                }
+                None => dispatch!(level, simd => add_changes(simd, &images, None, sums)),
+            }
         }
         self.frame += GROUP;
         if self.frame + 1 >= video.len() {
@@ -95,81 +103,91 @@ impl<P: Pixel> Variation<P> {
 
 const LANES: usize = 64;
 
-fn add_changes<P: Pixel>(
-    level: Level,
-    images: &[Image<'_, P>],
+/// The same pixels of each frame in a group.
+type Group<'a, P> = [&'a [P]; GROUP + 1];
+
+#[inline(always)]
+fn add_changes<S: Simd, P: Pixel>(
+    simd: S,
+    images: &[Image<'_, P>; GROUP + 1],
     curve: Option<&Curve>,
     sums: &mut [u32],
 ) {
     let columns = images[0].shape().columns;
-    dispatch!(level, simd => {
-        let mut padded = [[P::default(); LANES]; GROUP + 1];
-        for (row, sums) in sums.chunks_exact_mut(columns).enumerate() {
-            let mut rows: [&[P]; GROUP + 1] = [&[]; GROUP + 1];
+    let width = columns.max(LANES);
+    for (row, sums) in sums.chunks_exact_mut(columns).enumerate() {
+        let mut rows: Group<'_, P> = [&[]; GROUP + 1];
+        let mut padded;
+        if columns < LANES {
+            padded = [[P::default(); LANES]; GROUP + 1];
             for ((slot, image), padded) in rows.iter_mut().zip(images).zip(&mut padded) {
-                *slot = image.row(row);
-                if columns < LANES {
-                    padded[..columns].copy_from_slice(slot);
-                    *slot = padded;
-                }
+                padded[..columns].copy_from_slice(image.row(row));
+                *slot = &padded[..width];
             }
-            let rows = &rows[..images.len()];
-            for (vector, sums) in sums.chunks_mut(LANES).enumerate() {
-                // The last vector overlaps the one before, and only its new lanes are added.
-                let column = (vector * LANES).min(columns.saturating_sub(LANES));
-                let changes = if P::BITS == 8 || curve.is_some() {
-                    byte_changes(simd, rows, column, curve)
-                } else {
-                    word_changes(simd, rows, column)
-                };
-                if sums.len() == LANES {
-                    for (sums, change) in sums.chunks_exact_mut(16).zip(changes) {
-                        (u32x16::from_slice(simd, sums) + change).store_slice(sums);
-                    }
-                } else {
-                    let changes = changes.map(SimdBase::to_array);
-                    let new = &changes.as_flattened()[vector * LANES - column..];
-                    for (sum, change) in sums.iter_mut().zip(new) {
-                        *sum = sum.wrapping_add(*change);
-                    }
+        } else {
+            for (slot, image) in rows.iter_mut().zip(images) {
+                *slot = &image.row(row)[..width];
+            }
+        }
+        for (vector, sums) in sums.chunks_mut(LANES).enumerate() {
+            // The last vector overlaps the one before, and only its new lanes are added.
+            let column = (vector * LANES).min(width - LANES);
+            let mut pixels = rows;
+            for pixels in &mut pixels {
+                *pixels = &pixels[column..column + LANES];
+            }
+            let changes = if P::BITS == 8 || curve.is_some() {
+                byte_changes(simd, pixels, curve)
+            } else {
+                word_changes(simd, pixels)
+            };
+            if sums.len() == LANES {
+                for (sums, change) in sums.chunks_exact_mut(16).zip(changes) {
+                    (u32x16::from_slice(simd, sums) + change).store_slice(sums);
+                }
+            } else {
+                let changes = changes.map(SimdBase::to_array);
+                let new = &changes.as_flattened()[vector * LANES - column..];
+                for (sum, change) in sums.iter_mut().zip(new) {
+                    *sum = sum.wrapping_add(*change);
                 }
             }
         }
-    });
+    }
 }
 
 #[inline(always)]
 fn byte_changes<S: Simd, P: Pixel>(
     simd: S,
-    rows: &[&[P]],
-    column: usize,
+    pixels: Group<'_, P>,
     curve: Option<&Curve>,
 ) -> [u32x16<S>; 4] {
-    let mut sums = [u16x32::splat(simd, 0); 2];
-    let mut before = bytes(simd, &rows[0][column..], curve);
-    for row in &rows[1..] {
-        let now = bytes(simd, &row[column..], curve);
-        let (low, high) = (now.max(before) - now.min(before)).widen();
-        sums = [sums[0] + low, sums[1] + high];
-        before = now;
+    // Pairs of bytes are added as words. The odd bytes' sum then tells the even ones'.
+    let (mut pairs, mut odd) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
+    let mut before = bytes(simd, pixels[0], curve);
+    for pixels in &pixels[1..] {
+        let now = bytes(simd, pixels, curve);
+        let change: u16x32<S> = (now.max(before) - now.min(before)).bitcast();
+        (pairs, odd, before) = (pairs + change, odd + (change >> 8), now);
     }
-    let ((a, b), (c, d)) = (sums[0].widen(), sums[1].widen());
+    let (low, high) = (pairs - (odd << 8)).interleave(odd);
+    let ((a, b), (c, d)) = (low.widen(), high.widen());
     [a, b, c, d]
 }
 
 #[inline(always)]
-fn word_changes<S: Simd, P: Pixel>(simd: S, rows: &[&[P]], column: usize) -> [u32x16<S>; 4] {
+fn word_changes<S: Simd, P: Pixel>(simd: S, pixels: Group<'_, P>) -> [u32x16<S>; 4] {
     let mut sums = [u32x16::splat(simd, 0); 4];
     for half in 0..2 {
-        let column = column + 32 * half;
-        let mut before = words(simd, &rows[0][column..]);
-        for row in &rows[1..] {
-            let now = words(simd, &row[column..]);
-            let (low, high) = (now.saturating_sub(before) | before.saturating_sub(now)).widen();
-            sums[2 * half] += low;
-            sums[2 * half + 1] += high;
-            before = now;
+        let (mut pairs, mut odd) = (u32x16::splat(simd, 0), u32x16::splat(simd, 0));
+        let mut before = words(simd, &pixels[0][32 * half..]);
+        for pixels in &pixels[1..] {
+            let now = words(simd, &pixels[32 * half..]);
+            let change: u32x16<S> =
+                (now.saturating_sub(before) | before.saturating_sub(now)).bitcast();
+            (pairs, odd, before) = (pairs + change, odd + (change >> 16), now);
         }
+        (sums[2 * half], sums[2 * half + 1]) = (pairs - (odd << 16)).interleave(odd);
     }
     sums
 }

@@ -9,7 +9,8 @@ use fearless_simd::{dispatch, f64x8};
 use super::{Gaussian, LANES, MAX_COMPONENTS, Points, improve, start};
 use crate::{Error, Level, Result};
 
-const BINS: usize = 256;
+/// The histograms that are tried in turn. Each has a power of two of bins.
+const BINS: [usize; 2] = [256, 4096];
 /// A histogram serves if every component's deviation spans this many bins.
 const BINS_PER_DEVIATION: f64 = 2.0;
 /// The least deviation, as a share of the samples' range.
@@ -39,9 +40,9 @@ pub struct Fit {
 
 /// Fits `components` Gaussians to `samples`, with no variance below `least_variance`.
 ///
-/// EM runs on the means of 256 bins. If a component comes out too narrow for those, as it does
-/// beside a far outlier, EM runs again on the samples themselves. `go_on` is asked before each
-/// round, and ends the fit by returning false.
+/// EM runs on the means of 256 bins. If a component comes out too narrow for those, it runs again
+/// on 4,096 bins, and then on the samples themselves. `go_on` is asked before each round, and ends
+/// the fit by returning false.
 ///
 /// ```
 /// use rima_core::kernels::gmm::{Stopping, fit};
@@ -88,11 +89,14 @@ pub fn fit(
             Fit { mixture, iterations, converged }
         })
     };
-    let narrowest = BINS_PER_DEVIATION * range / BINS as f64;
-    (samples.len() > BINS)
-        .then(|| run(binned(level, samples, lowest, range)))
-        .flatten()
-        .filter(|fit| fit.mixture.iter().all(|part| part.variance >= narrowest * narrowest))
+    let through_bins = |bins: usize| {
+        let narrowest = BINS_PER_DEVIATION * range / bins as f64;
+        let fit = run(binned(samples, lowest, range, bins))?;
+        fit.mixture.iter().all(|part| part.variance >= narrowest * narrowest).then_some(fit)
+    };
+    BINS.into_iter()
+        .filter(|&bins| samples.len() > bins)
+        .find_map(through_bins)
         .or_else(|| run(distinct(samples, lowest)))
         .ok_or(too_few)
 }
@@ -112,18 +116,16 @@ fn extremes<S: Simd>(simd: S, samples: &[f64], first: f64) -> Option<(f64, f64)>
 }
 
 /// The mean and the count of each bin that holds a sample.
-fn binned(level: Level, samples: &[f64], lowest: f64, range: f64) -> (Vec<f64>, Vec<f64>) {
+fn binned(samples: &[f64], lowest: f64, range: f64, count: usize) -> (Vec<f64>, Vec<f64>) {
     /// Adding this rounds to a whole number, and leaves that number in the low bits.
     const ROUNDER: f64 = (1u64 << 52) as f64;
-    let scale = (BINS - 1) as f64 / range;
-    let mut bins = [[0.0; 2]; BINS];
-    dispatch!(level, _simd => {
-        for sample in samples {
-            let value = sample - lowest;
-            let bin = &mut bins[(value * scale + ROUNDER).to_bits() as usize % BINS];
-            *bin = [bin[0] + value, bin[1] + 1.0];
-        }
-    });
+    let scale = (count - 1) as f64 / range;
+    let mut bins = vec![[0.0; 2]; count];
+    for sample in samples {
+        let value = sample - lowest;
+        let bin = &mut bins[(value * scale + ROUNDER).to_bits() as usize & (count - 1)];
+        *bin = [bin[0] + value, bin[1] + 1.0];
+    }
     bins.iter().filter(|[_, count]| *count > 0.0).map(|[sum, count]| (sum / count, *count)).unzip()
 }
 

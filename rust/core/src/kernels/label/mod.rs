@@ -17,7 +17,10 @@ use super::components::{number, unite};
 use super::runs::WORD;
 use crate::{Error, Level, Result};
 
-/// Writes each set pixel's component into `zeros`, and returns how many components there are.
+/// The labels that are cleared at a time, few enough to be in the cache when they are painted.
+const CLEARED_AHEAD: usize = 1 << 12;
+
+/// Writes each pixel's component, or 0, into `out`, and returns how many components there are.
 ///
 /// `sizes` is the mask's shape; its last axis runs along the lines of `mask`. `structure` says which
 /// of the 3 x 3 x ... pixels around one are its neighbours, and must be symmetric about its centre.
@@ -38,9 +41,9 @@ pub fn label(
     mask: &Bits,
     sizes: &[usize],
     structure: &[bool],
-    zeros: &mut [u32],
+    out: &mut [i32],
 ) -> Result<usize> {
-    let (expected, found) = (mask.shape.pixels(), zeros.len());
+    let (expected, found) = (mask.shape.pixels(), out.len());
     let pixels = sizes.iter().fold(1usize, |pixels, &size| pixels.saturating_mul(size));
     if sizes.last() != Some(&mask.shape.columns) || pixels != expected {
         return Err(Error::Invalid("the sizes must be those of the mask"));
@@ -64,7 +67,7 @@ pub fn label(
         let mut parents: Vec<u32> = (0..=count).collect();
         runs.connect(leading, &neighbours, &mut parents);
         let components = number(&mut parents) - 1;
-        runs.paint(&parents, zeros);
+        runs.paint(&parents, out);
         Ok(components)
     })
 }
@@ -161,32 +164,30 @@ impl<'a> Runs<'a> {
         Word { bits, left, starts: bits & !(left & self.joined), earlier: self.earlier[at] }
     }
 
+    /// Joins the runs that touch, one plane of the last two axes after another.
     #[inline(always)]
     fn connect(&self, leading: &[usize], neighbours: &[Neighbour], parents: &mut [u32]) {
+        let Some((&lines, outer)) = leading.split_last() else { return };
         let stride = self.mask.stride();
-        let mut place = vec![0; leading.len()];
-        for line in 0..self.mask.shape.rows {
-            let (mut first, mut last) = (0, 0);
-            for (axis, (&at, &size)) in place.iter().zip(leading).enumerate() {
-                first |= u64::from(at == 0) << axis;
-                last |= u64::from(at + 1 == size) << axis;
+        for plane in 0..outer.iter().product() {
+            let (mut first, mut last, mut rest) = (0, 0, plane);
+            for (axis, size) in outer.iter().enumerate().rev() {
+                first |= u64::from(rest % size == 0) << axis;
+                last |= u64::from(rest % size + 1 == *size) << axis;
+                rest /= size;
             }
             let mut fresh = self.joined;
-            for neighbour in neighbours {
-                if neighbour.before & first | neighbour.after & last == 0 {
-                    for at in 1 + line * stride..1 + (line + 1) * stride {
-                        if self.mask.words[at] != 0 {
-                            self.connect_word(at, neighbour, fresh, parents);
-                        }
+            for neighbour in
+                neighbours.iter().filter(|line| line.before & first | line.after & last == 0)
+            {
+                let start = plane * lines + (neighbour.before >> outer.len()) as usize;
+                let stop = (plane + 1) * lines - (neighbour.after >> outer.len()) as usize;
+                for at in 1 + start * stride..1 + stop * stride {
+                    if self.mask.words[at] != 0 {
+                        self.connect_word(at, neighbour, fresh, parents);
                     }
-                    fresh = 0;
                 }
-            }
-            for (at, &size) in place.iter_mut().zip(leading).rev() {
-                *at = if *at + 1 == size { 0 } else { *at + 1 };
-                if *at != 0 {
-                    break;
-                }
+                fresh = 0;
             }
         }
     }
@@ -223,30 +224,52 @@ impl<'a> Runs<'a> {
     }
 
     #[inline(always)]
-    fn paint(&self, labels: &[u32], zeros: &mut [u32]) {
-        let stride = self.mask.stride();
-        for (line, zeros) in zeros.chunks_exact_mut(self.mask.shape.columns).enumerate() {
-            for (at, zeros) in (1 + line * stride..).zip(zeros.chunks_mut(WORD)) {
-                if self.mask.words[at] != 0 {
-                    paint_word(self.word(at), labels, zeros);
+    fn paint(&self, labels: &[u32], out: &mut [i32]) {
+        let (stride, columns) = (self.mask.stride(), self.mask.shape.columns);
+        let mut cleared = 0;
+        for (line, words) in
+            self.mask.words[1..].chunks_exact(stride).enumerate().take(self.mask.shape.rows)
+        {
+            if cleared < (line + 1) * columns {
+                let end = out.len().min((line + 1) * columns + CLEARED_AHEAD);
+                out[cleared..end].fill(0);
+                cleared = end;
+            }
+            for (index, &bits) in words.iter().enumerate().filter(|(_, bits)| **bits != 0) {
+                let word = self.word(1 + line * stride + index);
+                let out = &mut out[line * columns + index * WORD..];
+                let mut run = word.run(bits ^ (bits - 1)) as usize;
+                let mut starts = word.starts | bits & 1;
+                let mut ends = bits & !(bits >> 1 & self.joined);
+                while starts != 0 {
+                    let (start, end) = (starts.trailing_zeros(), ends.trailing_zeros());
+                    paint_run(
+                        &mut out[start as usize..],
+                        (end + 1 - start) as usize,
+                        labels[run] as i32,
+                    );
+                    (starts, ends, run) = (starts & (starts - 1), ends & (ends - 1), run + 1);
                 }
             }
         }
     }
 }
 
+/// Sets the first of `out` to `label`, and may clear some that follow. Stores of a fixed size that
+/// overshoot and are undone are quicker than one of the exact length.
 #[inline(always)]
-fn paint_word(word: Word, labels: &[u32], zeros: &mut [u32]) {
-    if word.starts & !1 == 0 || (word.starts.count_ones() == 1 && word.bits & 1 == 0) {
-        let label = labels[word.run(u64::MAX) as usize];
-        for (column, zero) in zeros.iter_mut().enumerate() {
-            *zero = if word.bits >> column & 1 == 1 { label } else { 0 };
-        }
-    } else {
-        each_bit(word.bits, |upto| {
-            zeros[upto.count_ones() as usize - 1] = labels[word.run(upto) as usize]
-        });
+fn paint_run(out: &mut [i32], length: usize, label: i32) {
+    const STORE: usize = 16;
+    if out.len() < length + STORE {
+        return out[..length].fill(label);
     }
+    out[..STORE].fill(label);
+    if length > STORE {
+        for at in [STORE, 2 * STORE, 3 * STORE] {
+            out[at.min(length - STORE)..][..STORE].fill(label);
+        }
+    }
+    out[length..][..STORE].fill(0);
 }
 
 #[cfg(test)]
@@ -271,7 +294,7 @@ mod tests {
             let mut components = Components::default();
             let (numbers, count) = components.label(&runs, connectivity);
             for (run, number) in runs.iter().zip(numbers) {
-                paint(&[*run], number + 1, &mut expected, shape.columns);
+                paint(&[*run], *number as i32 + 1, &mut expected, shape.columns);
             }
             let structure: [bool; 9] = core::array::from_fn(|at| corner || at % 2 == 1);
             for (_, level) in crate::simd::available() {
