@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rima.voice.kymogram import Frames
 
 _CYCLES, _FRAMES_WITHOUT_VOICE, _MOST_FRAMES = 8, 160, 640
-_PLAYED_CYCLES, _MOST_PLAYED = 3, 72
+_PLAYED_CYCLES, _MOST_PLAYED = 3, 64
 _DOUBTFUL = 6
 _STORED_SIDE, _SHOWN_SIDE = 224, 448
 
@@ -104,7 +104,7 @@ class Excerpt:
         if not isinstance(result, Vibration):
             return
         played = min(round(_PLAYED_CYCLES * (self.period or _MOST_PLAYED / 3)), len(self.frames))
-        wanted = range(0, played, -(-played // _MOST_PLAYED))
+        wanted = range(0, played, max(round(played / _MOST_PLAYED), 1))[:_MOST_PLAYED]
         crop = _Crop(result, self.own.start, self.own.start + played)
         self.across_px, points = result.line_across(0.5, (self.frames.start, self.frames.stop))
         lines, parts, done = [], [], 0

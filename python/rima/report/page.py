@@ -36,7 +36,7 @@ def _data_url(pixels: NDArray[Any], kind: str = "png") -> str:
         picture = Image.fromarray(pixels.view(np.uint8))
         picture.putpalette([0, 0, 0, *drawing.rgb(drawing.OUTLINE).tolist()])
         options = {"transparency": 0, "bits": 1}
-    picture.save(stored, kind, quality=80, compress_level=3, **options)
+    picture.save(stored, kind, quality=72, compress_level=3, **options)
     return f"data:image/{kind};base64,{base64.b64encode(stored.getvalue()).decode()}"
 
 

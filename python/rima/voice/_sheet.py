@@ -25,6 +25,10 @@ def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.translate(_SPELLINGS)))
 
 
+def _is_text(row: list[str]) -> bool:
+    return not any(map(_is_number, row)) and not all(cell.lower() in _MISSING for cell in row)
+
+
 def _separator(text: str) -> str:
     """The mark that most of the last lines hold."""
     lines = [line for line in text[-4000:].splitlines() if line.strip()][-20:]
@@ -55,11 +59,11 @@ class Sheet:
             (reader.line_num, list(map(str.strip, row))) for row in reader if "".join(row).strip()
         ]
         top = [row for _, row in rows[:_MOST_TITLE_ROWS]]
-        wordy = [index for index, row in enumerate(top) if not any(map(_is_number, row))]
+        wordy = [index for index, row in enumerate(top) if _is_text(row)]
         named = [index for index in wordy if any(map(is_name, top[index]))]
         # The header is the last row that names a known column; under it may come a row of units.
         first = named[-1] + 1 if named else 0
-        while first in wordy and not all(cell.lower() in _MISSING for cell in top[first]):
+        while first in wordy:
             first += 1
         self.header = top[named[-1] if named else first - 1] if first else []
         if named and first == named[-1] + 2:

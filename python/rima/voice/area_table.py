@@ -80,8 +80,8 @@ def _refuse(sheet: Sheet, faulty: Floats, cause: str) -> None:
 def _frames_by_number(sheet: Sheet, numbers: Floats) -> Floats:
     _refuse(sheet, ~(abs(numbers) < 2**53) | (numbers != numbers.round()), "no whole frame number")
     _refuse(sheet, np.diff(numbers, prepend=-1) <= 0, "frame numbers must rise, from 0 or later")
-    if len(numbers) > 1 and np.median(np.diff(numbers)) > 1:
-        raise ValueError("its frame numbers skip most frames; number the rows 0, 1, 2 instead")
+    if len(numbers) > 1 and np.diff(numbers).min() > 1:
+        raise ValueError("its frame numbers skip frames; number the rows 0, 1, 2 instead")
     return numbers
 
 
@@ -98,7 +98,11 @@ def _frames_by_time(sheet: Sheet, times: Floats) -> Floats:
     """Frame numbers from 0, with room for rows that were left out."""
     _refuse(sheet, ~np.isfinite(times), "the time is missing")
     frames, steps = np.arange(len(times), dtype=np.float64), np.diff(times)
-    if len(times) < 3 or _is_even(frames, times):
+    if len(times) < 3:
+        return frames
+    # Rounding makes many steps longer than the usual one. Rows that were left out make few.
+    has_holes = 0 < (steps > 1.5 * np.median(steps)).mean() < 0.03 and steps.min() > 0
+    if not has_holes and _is_even(frames, times):
         return frames
     _refuse(sheet, np.append(False, steps <= 0), "times must rise")
     frames[1:] = np.cumsum(np.rint(steps / steps[steps < 1.5 * np.median(steps)].mean()))

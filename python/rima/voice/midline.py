@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rima._core import geometry
-from rima.voice._signal import window_starts
+from rima.voice._signal import neighbours, window_starts
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # The step (row, column) towards the anterior end, by the side on which the posterior end lies.
 POSTERIOR_SIDES = {"top": (1, 0), "bottom": (-1, 0), "left": (0, 1), "right": (0, -1)}
-# These keep a trend in time, and one in width, at 0 where the frames can't show it.
-_CAUTION = np.diag([1e-12, 300.0, 0.01])
+# These keep a trend in time, and those in width, at 0 where the frames can't show it.
+_CAUTION = np.diag([1e-12, 300.0, 0.01, 0.1])
 
 
 class _Openings(NamedTuple):
@@ -105,7 +105,10 @@ def track_midline(masks: Masks, found: Floats, posterior: str, window: int) -> F
         :, [width.shape[1] // 50]
     ]
     narrowest = np.where(np.isinf(narrowest), 0, narrowest)
-    terms = np.stack([np.ones_like(width), windows.times, width - narrowest], axis=1)
+    # Where one fold lags, the middle lies to one side in opening and to the other in closing.
+    opening = np.sign(np.diff(neighbours(bars.width * bars.length, 1)[:, ::2]))[windows.frames, 0]
+    wider = width - narrowest
+    terms = np.stack([np.ones_like(width), windows.times, wider, wider * opening], axis=1)
 
     rough = np.angle((weights * np.exp(2j * angle)).sum(axis=1, keepdims=True)) / 2
     overall = np.angle(np.exp(2j * rough).sum()) / 2
@@ -119,7 +122,8 @@ def track_midline(masks: Masks, found: Floats, posterior: str, window: int) -> F
     cos, sin = np.cos(tilt), np.sin(tilt)
     along = centre[..., 0] * cos + centre[..., 1] * sin
     across = centre[..., 1] * cos - centre[..., 0] * sin
-    aside = _trend(across, terms, weights, 1)
+    nearness = 1 / (1 + (wider / (0.25 * _weighted_median(wider, length) + 0.3)) ** 4)
+    aside = _trend(across, terms, weights * nearness / nearness.mean(axis=1, keepdims=True), 1)
     ahead = _trend(along, terms, np.minimum(length / usual_length, 1) ** 6, 1)
     across = aside[:, :1] + aside[:, 1:2] * windows.times
     along = _weighted_median(along, weights) + ahead[:, 1:2] * windows.times
@@ -132,7 +136,7 @@ def track_midline(masks: Masks, found: Floats, posterior: str, window: int) -> F
     reach = geometry.sides(masks, np.hstack([point, point + axis]))[:, 2:][windows.frames]
     # The ends are those of the longer openings, but not of a few frames with a stray speck.
     outwards = np.sort(reach * [-1, 1], axis=1)
-    rank = -1 - (length > 0).sum(axis=1) // 8
+    rank = -1 - (length > 0).sum(axis=1) // 5
     ends = outwards[np.arange(len(rank)), rank] * [-1, 1]
     ends = np.column_stack([windows.blend(end[:, None]) for end in ends.T])
     return np.asarray(point[:, None] + ends[..., None] * axis[:, None])

@@ -3,6 +3,9 @@
 use super::midline::{Midline, greater, lesser};
 use crate::Run;
 
+/// A line that runs exactly along a pixel's side still meets all of that side.
+const SLACK: f64 = 1e-8;
+
 /// Finds how far the mask reaches to each side, on lines across the middles of equal parts of the
 /// midline, one for each element of `reach`.
 ///
@@ -23,7 +26,7 @@ pub fn edges(runs: impl IntoIterator<Item = Run>, line: &Midline, reach: &mut [[
     let count = reach.len() as f64;
     let (step, lines_per_pixel) = (line.length / count, count / line.length);
     // A line parallel to two of a run's sides meets them very far off, which needs no other code.
-    let inverse = |value: f64| 1.0 / greater(value.abs(), 1e-9).copysign(value);
+    let inverse = |value: f64| 1.0 / greater(value.abs(), 1e-12).copysign(value);
     let (per_cos, per_sin) = (inverse(line.cos), inverse(line.sin));
     let (row_slope, column_slope) = (line.cos * per_sin, -line.sin * per_cos);
     for run in runs {
@@ -34,8 +37,8 @@ pub fn edges(runs: impl IntoIterator<Item = Run>, line: &Midline, reach: &mut [[
         for index in lines_before(along - extent)..lines_before(along + extent) {
             let ahead = (f64::from(index) + 0.5) * step - along;
             // The line's stretch within the run's row, and that within its columns.
-            let (in_row, row_half) = (ahead * row_slope, 0.5 * per_sin.abs());
-            let (in_columns, columns_half) = (ahead * column_slope, half * per_cos.abs());
+            let (in_row, row_half) = (ahead * row_slope, (0.5 + SLACK) * per_sin.abs());
+            let (in_columns, columns_half) = (ahead * column_slope, (half + SLACK) * per_cos.abs());
             let positive = across + lesser(in_row + row_half, in_columns + columns_half);
             let negative = lesser(row_half - in_row, columns_half - in_columns) - across;
             let known = &mut reach[index as usize];
