@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import weakref
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import Any
+from itertools import islice, takewhile
+from typing import Any, TypeVar
 
 import numpy as np
 
 Frames = np.ndarray[Any, np.dtype[Any]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Handing work to a thread costs about as much as decoding a small frame.
+_BATCH = 8
 
 
 def regroup(pieces: Iterable[Frames], size: int) -> Generator[Frames]:
@@ -49,7 +56,6 @@ def ahead(
     """Yield `group(pieces)`, while a thread works on the next block."""
     import threading
     from concurrent.futures import ThreadPoolExecutor
-    from itertools import takewhile
 
     # Checked at every piece, so that Ctrl-C need not wait for a whole block to be decoded.
     abandoned = threading.Event()
@@ -64,3 +70,23 @@ def ahead(
         abandoned.set()
         reader.shutdown()
         pieces.close()
+
+
+def map_on_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result]:
+    """`map`, in order, working only a little ahead of the caller."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    if threads == 1:
+        yield from map(function, items)
+        return
+    items = iter(items)
+    coming: deque[Future[list[Result]]] = deque()
+    with ThreadPoolExecutor(threads, thread_name_prefix="rima-decoder") as pool:
+        while batch := list(islice(items, _BATCH)):
+            coming.append(pool.submit(list, map(function, batch)))
+            if len(coming) > threads + 1:
+                yield from coming.popleft().result()
+        while coming:
+            yield from coming.popleft().result()

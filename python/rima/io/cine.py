@@ -1,4 +1,4 @@
-"""Phantom `.cine`: FFmpeg decodes the pixels, and the headers give what it leaves out."""
+"""Phantom `.cine`: its headers and timestamps. Plain grey is mapped, and FFmpeg decodes the rest."""
 
 from __future__ import annotations
 
@@ -10,15 +10,16 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from rima.io.blocks import Frames
-from rima.io.container import ContainerVideo
 from rima.io.limits import check_frame_count, check_frame_size
-from rima.io.raw import check_length
+from rima.io.raw import Layout, RawVideo, check_length
+from rima.io.video import UNEVENLY_TIMED, Video
 
-# The file's header, from its count of images on, and places within the camera's set-up.
-_COUNT_AND_OFFSETS = 20
+# Places within the file's header, and within the camera's set-up.
+_COMPRESSION, _COUNT_AND_OFFSETS = 4, 20
 _MARK, _FLIPS, _RATE, _ROTATION, _BITS = 140, 756, 768, 884, 896
 _TIMES_TAG = 1002
 _MOST_TAGS = 1000
+_PIECE_FRAMES = 32
 _TICKS_PER_SECOND = 2**32
 # Cameras round their timestamps to a microsecond.
 _TIMESTAMP_ERROR = 1.5e-6
@@ -27,7 +28,8 @@ _TIMESTAMP_ERROR = 1.5e-6
 class CineHeader(NamedTuple):
     """What rima takes from the headers."""
 
-    frames: int
+    offsets: Frames | None  # Where each frame's pixels start, if they are plain grey.
+    layout: Layout
     rate: int
     bit_depth: int
     flip_horizontal: bool
@@ -41,7 +43,7 @@ def read_header(path: Path) -> CineHeader:
     size = path.stat().st_size
     with path.open("rb") as file:
         frames, bitmap, setup, index = _fields(file, _COUNT_AND_OFFSETS, "<4I")
-        columns, rows, image_bytes = _fields(file, bitmap + 4, "<2i8xI")
+        columns, rows, pixel_bits, packing, image_bytes = _fields(file, bitmap + 4, "<2i2xH2I")
         check_frame_size(rows, columns)
         check_frame_count(frames)
         check_length(frames, max(size - index, 0) // 8)
@@ -55,8 +57,18 @@ def read_header(path: Path) -> CineHeader:
         (rotation,) = _fields(file, setup + _ROTATION, "<i")
         (bits,) = _fields(file, setup + _BITS, "<I")
         times = _times(file, setup + setup_bytes, index, frames)
+        (compression,) = _fields(file, _COMPRESSION, "<H")
+        (annotation_bytes,) = _fields(file, int(offsets[0]), "<I")
+    layout = Layout(np.dtype("<u2" if pixel_bits == 16 else "u1"), (rows, columns))
+    is_plain = (
+        (compression, packing, annotation_bytes, image_bytes) == (0, 0, 8, layout.size)
+        and pixel_bits in (8, 16)
+        and np.all(np.diff(offsets) == 8 + layout.size)
+        and offsets[-1] + 8 + layout.size == size
+    )
     turns = {90: 1, -90: 3}.get(rotation, 0)
-    return CineHeader(frames, rate, bits, flip_horizontal, flip_vertical, turns, times)
+    plain = offsets + 8 if is_plain else None
+    return CineHeader(plain, layout, rate, bits, flip_horizontal, flip_vertical, turns, times)
 
 
 def _bytes(file: BinaryIO, offset: int, size: int) -> bytes:
@@ -100,20 +112,29 @@ def capture_rate(header: CineHeader) -> tuple[float, str] | None:
     return float(1 / period), "timestamps"
 
 
-class CineVideo(ContainerVideo):
+class CineVideo(Video):
     """Flipped and turned as the file says, with values at the camera's own depth."""
 
     def __init__(self, path: Path, threads: int) -> None:
         self._header = header = read_header(path)
-        super().__init__(path, threads)
-        self.format = "Phantom cine"
-        if header.quarter_turns:
-            self.frame_shape = self.frame_shape[::-1]
-        self._shift = 16 - header.bit_depth if 8 < header.bit_depth < self.bit_depth else 0
-        self.bit_depth -= self._shift
+        stored: Video
+        if header.offsets is None:
+            from rima.io.container import ContainerVideo
+
+            stored = ContainerVideo(path, threads)
+        else:
+            stored = RawVideo(path, "", header.offsets, header.layout)
+        depth = header.bit_depth if 8 < header.bit_depth < stored.bit_depth else stored.bit_depth
+        # FFmpeg applies the vertical flip alone, and moves values to the top bits. As stored, the
+        # bottom row comes first.
+        self._shift = stored.bit_depth - depth if header.offsets is None else 0
+        self._row_step = 1 if header.offsets is None or header.flip_vertical else -1
+        self._stored = stored
+        shape = stored.frame_shape[::-1] if header.quarter_turns else stored.frame_shape
+        super().__init__(path, "Phantom cine", len(stored), shape, depth)
         self.fps, self.fps_source = capture_rate(header) or (None, None)
         if self.fps is None:
-            self.notes.append("its frames are unevenly timed, so some may have been dropped")
+            self.notes.append(UNEVENLY_TIMED)
         elif abs(self.fps - header.rate) > self.fps / 100:
             self.notes.append(f"its header says {header.rate} frames/s, but its timestamps differ")
         turned = {
@@ -125,8 +146,9 @@ class CineVideo(ContainerVideo):
             self.notes.append(f"it is {done}, as its header asks: check which end is posterior")
 
     def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
-        for piece in super()._read(start, stop, size):
-            # FFmpeg has applied the vertical flip alone, and moved the values to the top bits.
-            piece = piece >> self._shift if self._shift else piece
-            piece = piece[..., ::-1] if self._header.flip_horizontal else piece
+        column_step = -1 if self._header.flip_horizontal else 1
+        for piece in self._stored._read(start, stop, min(size, _PIECE_FRAMES)):
+            piece = (piece >> self._shift if self._shift else piece)[
+                :, :: self._row_step, ::column_step
+            ]
             yield np.rot90(piece, self._header.quarter_turns, (1, 2))

@@ -12,18 +12,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
-from rima.io import decoding, pixels
+from rima.io import decoding, greying, unpacking
 from rima.io.blocks import Frames
 from rima.io.errors import mixed_sizes
 from rima.io.limits import check_frame_size
 from rima.io.raw import Layout, RawVideo, check_length
-from rima.io.video import Video
+from rima.io.video import UNEVENLY_TIMED, Video
 
 if TYPE_CHECKING:
     import av
 
 # A container that claims less states the speed of playback, not of capture.
 LOWEST_CAPTURE_RATE = 500
+# Each decoding thread holds frames, and FFmpeg gains nothing from more.
+_MOST_THREADS = 16
 
 _NAMES = {
     packets.AVI: "AVI",
@@ -32,7 +34,6 @@ _NAMES = {
     packets.GIF: "GIF",
     packets.CINE: "Phantom cine",
 }
-_RAW_CHANNELS = {"gray": (), "pal8": (), "bgr24": (3,), "bgra": (4,)}
 
 
 class ContainerVideo(Video):
@@ -61,9 +62,9 @@ class ContainerVideo(Video):
         self._stored_shape = (first.height, first.width)
         shape = (first.width, first.height) if self._quarter_turns % 2 else self._stored_shape
         frames = estimate if self._table is None else self._table.frames_before()
-        super().__init__(path, format, frames, shape, decoding.bit_depth(first.format))
+        super().__init__(path, format, frames, shape, greying.bit_depth(first.format))
         if not is_even:
-            self.notes.append("its frames are unevenly timed, so some may have been dropped")
+            self.notes.append(UNEVENLY_TIMED)
         elif rate >= LOWEST_CAPTURE_RATE and not (kind == packets.AVI and _is_stand_in(path, rate)):
             self.fps, self.fps_source = rate, "container"
 
@@ -86,16 +87,16 @@ class ContainerVideo(Video):
         table = self._packets() if start else None
         if table is not None and start >= table.frames_before():
             return
-        number, greying = start, None
-        threads = min(self._threads, stop - start)
+        number, to_grey = start, None
+        threads = min(self._threads, stop - start, _MOST_THREADS)
         with closing(decoding.decode(self._file, table, start, threads)) as frames:
             for frame in islice(frames, stop - start):
                 if (frame.height, frame.width) != self._stored_shape:
                     raise mixed_sizes(
                         f"frame {number}", (frame.height, frame.width), self._stored_shape
                     )
-                greying = greying or decoding.Greying(frame.format)
-                piece = greying(frame)
+                to_grey = to_grey or greying.Greying(frame.format)
+                piece = to_grey(frame)
                 yield np.rot90(piece, self._quarter_turns, (1, 2)) if self._quarter_turns else piece
                 number += 1
         if self._table is not None:
@@ -106,20 +107,15 @@ class ContainerVideo(Video):
         if not self._is_raw_avi:
             return self
         first, table = self._first_frame(), self._packets()
-        channels = _RAW_CHANNELS.get(first.format.name)
+        channels = greying.BITMAP_CHANNELS.get(first.format.name)
         row_bytes, excess = divmod(int(table.size[0]), first.height)
         if channels is None or excess or np.any(table.size != table.size[0]):
             return self
         if not 0 <= row_bytes - first.width * (channels or (1,))[0] < 4:
             return self
         layout = Layout(np.dtype(np.uint8), (*self._stored_shape, *channels), row_bytes)
-        levels = None
-        if first.format.has_palette:
-            palette = np.frombuffer(memoryview(first.planes[1]), np.uint8).reshape(1, 1, 256, 4)
-            levels = pixels.grey(palette[..., 2::-1]).ravel()
-            levels = None if np.array_equal(levels, np.arange(256)) else levels
-        bottom_up = first.planes[0].line_size < 0
-        unpack = partial(_bitmap_to_grey, bottom_up=bottom_up, levels=levels)
+        levels, bottom_up = greying.palette_levels(first), greying.is_bottom_up(first)
+        unpack = partial(unpacking.bitmap, levels=levels, bottom_up=bottom_up)
         plain = not (bottom_up or channels) and levels is None
         offsets = table.position + packets.CHUNK_HEADER
         if offsets[-1] + layout.size > self._file.stat().st_size:
@@ -129,14 +125,6 @@ class ContainerVideo(Video):
             return self
         raw.fps, raw.fps_source, raw.notes = self.fps, self.fps_source, self.notes
         return raw
-
-
-def _bitmap_to_grey(stored: Frames, *, bottom_up: bool, levels: Frames | None) -> Frames:
-    if stored.ndim == 4:
-        stored = pixels.grey(stored[..., 2::-1])
-    elif levels is not None:
-        stored = levels.take(stored)
-    return stored[:, ::-1] if bottom_up else stored
 
 
 def _is_stand_in(avi: Path, rate: float) -> bool:

@@ -13,6 +13,7 @@ from rima.io.blocks import Frames
 from rima.io.errors import read_header_bytes, reading
 from rima.io.limits import check_frame_count, check_frame_size
 from rima.io.raw import Layout, RawVideo, check_length
+from rima.io.unpacking import twelve_bits
 from rima.io.video import Video
 
 # The only fields that are read, by their names in a `.cih` and their places in a `.cihx`.
@@ -138,7 +139,7 @@ def open_mraw(path: Path, header: Header) -> Video:
     depth, unpack = bits, None
     layout = Layout(np.dtype("<u2" if bits == 16 else "u1"), shape)
     if bits == 12:
-        layout, unpack = Layout(np.dtype("u1"), (1, frame_bytes)), partial(_unpack, shape=shape)
+        layout, unpack = Layout(np.dtype("u1"), (1, frame_bytes)), partial(twelve_bits, shape=shape)
     elif bits == 16 and 8 < header.count("EffectiveBit Depth", 16) < 16:
         depth, side = header.count("EffectiveBit Depth"), header.word("EffectiveBit Side")
         if side not in ("lower", "higher"):
@@ -154,12 +155,3 @@ def open_mraw(path: Path, header: Header) -> Video:
 
 def _shift_down(stored: Frames, bits: int) -> Frames:
     return stored >> bits
-
-
-def _unpack(stored: Frames, shape: tuple[int, ...]) -> Frames:
-    """Three bytes hold two samples, high bits first."""
-    triples = stored.reshape(-1, 3)
-    pairs = np.empty((len(triples), 2), np.uint16)
-    np.right_shift(triples[:, :2].view(">u2")[:, 0], 4, out=pairs[:, 0])
-    np.bitwise_and(triples[:, 1:].view(">u2")[:, 0], 0xFFF, out=pairs[:, 1])
-    return pairs.reshape(-1, *shape)

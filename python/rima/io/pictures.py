@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import deque
 from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rima._optional import needed_for
-from rima.io.blocks import Frames
+from rima.io.blocks import Frames, map_on_threads
 from rima.io.errors import file_size, mixed_sizes, reading
 from rima.io.limits import check_frame_size
 from rima.io.listing import TIFF_SIGNATURES, list_pictures
@@ -42,13 +40,7 @@ class PictureFolder(SampleVideo):
         def read(file: Path) -> Frames:
             return like_first(_read_picture(file), self._first, file.name)
 
-        coming: deque[Future[Frames]] = deque()
-        with ThreadPoolExecutor(self._threads) as decoders:
-            for file in self._files[start:stop]:
-                coming.append(decoders.submit(read, file))
-                if len(coming) > 4 * self._threads:
-                    yield coming.popleft().result()
-            yield from (picture.result() for picture in coming)
+        return map_on_threads(read, self._files[start:stop], self._threads)
 
 
 def _doubt_about_order(names: list[str]) -> str | None:

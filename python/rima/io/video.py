@@ -15,6 +15,7 @@ from rima.io.blocks import Frames, ahead, regroup
 from rima.io.errors import reading
 from rima.io.limits import check_frame_count, check_frame_size
 
+UNEVENLY_TIMED = "its frames are unevenly timed, so some may have been dropped"
 _ITERATION_BLOCK = 32
 
 

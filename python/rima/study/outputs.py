@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import rima
 from rima.glottis import Segmentation
@@ -16,23 +18,28 @@ FORMAT_VERSION = 1
 _ROWS_AT_ONCE = 2**14
 
 
-def write_area(path: Path, segmentation: Segmentation) -> None:
+def write_area(
+    path: Path, area: NDArray[np.float64], fps: float | None, first_frame: int = 0
+) -> None:
     """Write `frame,time_s,area_px,status`. Unknown times and areas are empty cells."""
     # Few areas occur, so the end of a line is formatted once for each of them.
-    areas, examples, which = np.unique(segmentation.area, return_index=True, return_inverse=True)
-    cells = ("" if area != area else f"{area:.10g}" for area in areas.tolist())
-    endings = np.array(
-        list(map(",".join, zip(cells, segmentation.status[examples], strict=True))), object
-    )
-    frames, times = segmentation.frames, segmentation.time_s
-    line = "%d,%.10g,%s\n" if segmentation.fps else "%d,%s,%s\n"
+    areas, which = np.unique(area, return_inverse=True)
+    endings = np.array([_ending(value) for value in areas.tolist()], object)
+    frames = np.arange(first_frame, first_frame + len(area))
+    line = "%d,%.10g,%s\n" if fps else "%d,%s,%s\n"
     with path.open("w", encoding="ascii", newline="") as file:
         file.write("frame,time_s,area_px,status\n")
         for start in range(0, len(frames), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            time_cells = times[rows].tolist() if segmentation.fps else repeat("")
+            time_cells = (frames[rows] / fps).tolist() if fps else repeat("")
             values = zip(frames[rows].tolist(), time_cells, endings[which[rows]], strict=False)
             file.write("".join(map(line.__mod__, values)))
+
+
+def _ending(area: float) -> str:
+    if math.isnan(area):
+        return ",not_found"
+    return f"{area:.10g},{'open' if area else 'closed'}"
 
 
 def describe_segmentation(segmentation: Segmentation) -> dict[str, Any]:

@@ -8,6 +8,7 @@ use crate::support::value_error;
 mod gmm;
 mod grey;
 mod label;
+mod unpack;
 mod variation;
 
 /// The pixels worked on before Ctrl-C is looked for.
@@ -26,5 +27,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(gmm::fit_gmm, module)?)?;
     module.add_function(wrap_pyfunction!(grey::to_grey, module)?)?;
     module.add_function(wrap_pyfunction!(label::label, module)?)?;
+    module.add_function(wrap_pyfunction!(unpack::unpack_blue_first, module)?)?;
+    module.add_function(wrap_pyfunction!(unpack::unpack_palette, module)?)?;
+    module.add_function(wrap_pyfunction!(unpack::unpack_twelve_bits, module)?)?;
     module.add_function(wrap_pyfunction!(variation::temporal_tv, module)?)
 }

@@ -9,4 +9,5 @@ pub mod label;
 pub mod median;
 pub mod morphology;
 pub mod runs;
+pub mod unpack;
 pub mod variation;
