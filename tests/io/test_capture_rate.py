@@ -20,7 +20,7 @@ def rate_of(path, **options):
 @pytest.mark.parametrize("suffix", [".mkv", ".mov"])
 @pytest.mark.parametrize("rate", [10, 30, 499, 500, 4000, 10_000])
 def test_a_container_is_believed_from_500_on(tmp_path, suffix, rate):
-    path = write.write_video(tmp_path / f"a{suffix}", FRAMES, rate=rate)
+    path = write.write_video(tmp_path / f"a{suffix}", FRAMES, "rawvideo", rate=rate)
     assert rate_of(path) == ((rate, "container") if rate >= 500 else (None, None))
 
 

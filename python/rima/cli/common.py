@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,13 @@ _RATE_SOURCES = {
 }
 
 
+def frame_range(text: str, option: str) -> slice:
+    """`A:B`, as Python slices."""
+    if not (match := re.fullmatch(r"(-?\d{1,12})?:(-?\d{1,12})?", text.strip())):
+        raise ValueError(f"{option} must be A:B, such as 100:400, 100: or :400, not {text}")
+    return slice(*(int(end) if end else None for end in match.groups()))
+
+
 def rate_text(fps: float | None, source: str | None) -> str:
     """A capture rate and where it came from."""
     if fps is None:
@@ -45,7 +53,7 @@ def rate_text(fps: float | None, source: str | None) -> str:
 
 def fact_lines(facts: Iterable[tuple[str, str]]) -> str:
     """Names and values in two columns."""
-    return "\n".join(printable(f"  {name:<23} {value}") for name, value in facts)
+    return "\n".join(printable(f"  {name:<22} {value}") for name, value in facts)
 
 
 def run_study(

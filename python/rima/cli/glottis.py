@@ -9,9 +9,20 @@ import typer
 from typer import Argument, Option
 
 from rima._settings import Settings
-from rima.cli.common import DEFAULT_OUT, Fps, Out, Threads, fact_lines, rate_text, run_study
+from rima.cli import measure_options as measuring
+from rima.cli.common import (
+    DEFAULT_OUT,
+    Fps,
+    Out,
+    Threads,
+    fact_lines,
+    frame_range,
+    rate_text,
+    run_study,
+)
 from rima.glottis.limits import checked_fps
 from rima.glottis.methods import settings_for
+from rima.io.errors import printable
 
 if TYPE_CHECKING:
     from rima.study import Outcome
@@ -47,10 +58,13 @@ def glottis(
         Path | None,
         Option(metavar="DIR", help="Calibrate on your own masks, named by frame number."),
     ] = None,
-    no_report: Annotated[
-        bool, Option("--no-report", help="Skip report.html and waveform.png.")
-    ] = False,
-    overlay: Annotated[bool, Option("--overlay", help="Also write an outlined video.")] = False,
+    midline: measuring.Midline = None,
+    posterior: measuring.Posterior = "top",
+    mirrored: measuring.Mirrored = False,
+    open_level: measuring.OpenLevel = measuring.OPEN_LEVEL,
+    voiced: measuring.Voiced = None,
+    report: measuring.Report = True,
+    overlay: measuring.Overlay = False,
     threads: Threads = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
@@ -76,12 +90,13 @@ def glottis(
     job = GlottisJob(
         method,
         _settings(method, settings, edge_level),
+        measuring.measure_options(
+            midline, posterior, mirrored, open_level, voiced, report, overlay
+        ),
         fps=checked_fps(fps),
-        roi=None if roi is None else parse_box(roi),
-        frames=(None, None) if frames is None else parse_range(frames),
+        roi=None if roi is None else _box(roi),
+        frames=None if frames is None else frame_range(frames, "--frames"),
         marks=marks and marks.absolute(),
-        report=not no_report,
-        overlay=overlay,
     )
     study = Study("glottis", job, recordings, out, job.state())
     show = in_full if len(recordings) == 1 else in_brief
@@ -97,7 +112,7 @@ def _settings(method: str, saved: Path | None, edge_level: float | None) -> Sett
     return dataclasses.replace(settings, edge_level=edge_level)  # type: ignore[call-arg]
 
 
-def parse_box(text: str) -> tuple[int, ...]:
+def _box(text: str) -> tuple[int, ...]:
     """`top,left,bottom,right`."""
     if not re.fullmatch(r"\s*\d+([,\s]+\d+){3}\s*", text):
         raise ValueError(f"--roi must be top,left,bottom,right, such as 40,60,200,180, not {text}")
@@ -107,20 +122,14 @@ def parse_box(text: str) -> tuple[int, ...]:
     return box
 
 
-def parse_range(text: str) -> tuple[int | None, int | None]:
-    """`A:B`, as Python slices."""
-    if not (match := re.fullmatch(r"(-?\d+)?:(-?\d+)?", text.strip())):
-        raise ValueError(f"--frames must be A:B, such as 100:400, 100: or :400, not {text}")
-    start, stop = (int(end) if end else None for end in match.groups())
-    return start, stop
-
-
 def in_brief(outcome: "Outcome") -> str:
     """One line about a recording of a study."""
     row = outcome.row or {}
     facts = [f"{row['frames']} frames"]
     if row["frames_not_found"]:
         facts.append(f"glottis not found in {row['frames_not_found']}")
+    if row["f0_hz"]:
+        facts.append(f"{row['f0_hz']:.1f} Hz")
     if row["fps"] is None:
         facts.append("capture rate unknown (--fps supplies it)")
     facts += filter(None, [row["notes"], outcome.reused and "up to date"])
@@ -129,12 +138,15 @@ def in_brief(outcome: "Outcome") -> str:
 
 def in_full(outcome: "Outcome") -> str:
     """A short table about one recording."""
+    from rima.report.summary import terminal_lines
+
     row = outcome.row or {}
     counts = "{frames}: {frames_open} open, {frames_closed} closed, {frames_not_found} not found"
     facts = [
-        ("frames", counts.format_map(row)),
-        ("capture rate", rate_text(row["fps"], row["fps_source"])),
+        ("Frames", counts.format_map(row)),
+        ("Capture rate", rate_text(row["fps"], row["fps_source"])),
     ]
     if row["notes"]:
-        facts.append(("note", row["notes"]))
-    return f"{outcome.input} -> {outcome.folder}\n{fact_lines(facts)}"
+        facts.append(("Note", row["notes"]))
+    heading = printable(f"{outcome.input} -> {outcome.folder}")
+    return "\n".join([heading, fact_lines(facts), *terminal_lines(row)])

@@ -1,4 +1,4 @@
-"""Phantom `.cine`: its headers and timestamps. Plain grey is mapped, and FFmpeg decodes the rest."""
+"""Phantom `.cine`: headers and timestamps. Plain grey is mapped; FFmpeg decodes the rest."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ def _times(file: BinaryIO, start: int, end: int, frames: int) -> Frames | None:
         if start + 8 > end:
             return None
         size, tag = _fields(file, start, "<IH")
-        if size < 8 or start + size > end or (tag == _TIMES_TAG and size < 8 + 8 * frames):
+        if size < 8 or start + size > end or (tag == _TIMES_TAG and size != 8 + 8 * frames):
             break
         if tag == _TIMES_TAG:
             ticks = np.frombuffer(_bytes(file, start + 8, 8 * frames), "<u8")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import rima
 from rima._settings import Settings
 from rima.io import open_video
+from rima.io.tables import plain
+from rima.report.outputs import MeasureOptions, write_measures
 from rima.study.inputs import state_of
 from rima.study.outputs import describe_segmentation, write_area, write_summary
 from rima.study.run import Row, Workplace
@@ -20,16 +23,18 @@ class GlottisJob:
 
     method: str
     settings: Settings
+    measuring: MeasureOptions
     fps: float | None = None
     roi: tuple[int, ...] | None = None
-    frames: tuple[int | None, int | None] = (None, None)
+    frames: slice | None = None
     marks: Path | None = None
-    report: bool = True
-    overlay: bool = False
 
     def state(self) -> dict[str, Any]:
         """Everything beside the recording that the results depend on."""
-        return asdict(self) | {"marks": self.marks and state_of(self.marks)}
+        return asdict(self) | {
+            "frames": str(self.frames),
+            "marks": self.marks and state_of(self.marks),
+        }
 
     def __call__(self, source: Path, place: Workplace) -> Row:
         video = open_video(source, self.fps, threads=place.threads)
@@ -42,11 +47,13 @@ class GlottisJob:
             method=self.method,
             roi=self.roi,
             threads=place.threads,
-            frames=slice(*self.frames) if self.frames != (None, None) else None,
+            frames=self.frames,
             settings=settings,
             progress=place.progress,
         )
-        write_area(place.folder / "area.csv", segmentation)
+        write_area(
+            place.folder / "area.csv", segmentation.area, segmentation.fps, segmentation.first_frame
+        )
         segmentation.save(place.folder / "segmentation.npz")
         facts = describe_segmentation(segmentation)
         recording = {
@@ -57,5 +64,10 @@ class GlottisJob:
             "roi": self.roi,
             "settings": segmentation.settings,
         }
-        write_summary(place.folder, place.name, facts | recording)
-        return facts | {"notes": "; ".join(video.notes)}
+        sections, measures = write_measures(
+            place.folder, segmentation, video, self.measuring, source.name
+        )
+        write_summary(place.folder, place.name, facts | recording | sections)
+        settings_text = json.dumps(plain(segmentation.settings | {"roi": self.roi}))
+        about = {"settings": settings_text, "rima_version": rima.__version__}
+        return facts | measures | {"notes": "; ".join(video.notes)} | about
