@@ -52,7 +52,7 @@ class PlanarSteps(NamedTuple):
         frames: The block's frame numbers in the source.
         variation: The temporal total variation (eq. 1), of the frame's size; 0 outside a `roi`.
         filtered: The same after the median filter.
-        variation_threshold: μ + kσ; None with a `roi`.
+        variation_threshold: Where that was cut.
         box: (top, left, bottom, right); None if no region lies above the threshold.
         column: The column of the vertical slice.
         slice_image: The vertical slice image, (frames, rows of the box).
@@ -62,7 +62,7 @@ class PlanarSteps(NamedTuple):
     frames: range
     variation: NDArray[np.uint32]
     filtered: NDArray[np.uint32]
-    variation_threshold: float | None
+    variation_threshold: float
     box: tuple[int, int, int, int] | None
     column: int | None
     slice_image: NDArray[Any] | None

@@ -81,17 +81,16 @@ def locate(
     frames = transform_contrast(block) if contrast_transform else block
     variation = temporal_tv(frames[:, top:bottom, left:right]).astype(np.uint32)
     filtered = median_filter(variation, median_size)
-    if roi:
-        sums = filtered.sum(axis=0)
-        equals = np.flatnonzero(sums == sums.max())
-        column = left + equals[len(equals) // 2]
-    elif box := most_active_box(filtered, k):
-        top, left, bottom, right = box
-        column = (left + right - 1) // 2
-    else:
+    maxima = np.concatenate([filtered.max(axis=0), filtered.max(axis=1)])
+    threshold = min(maxima.mean() + k * maxima.std(), maxima.max() / 2 if roi else np.inf)
+    rows, columns = np.nonzero(most_active_region(filtered, threshold))
+    if len(rows) == 0:
         return None
-    slice_image = block[:, top:bottom, column].astype(np.float64)
-    alike = coherence(slice_image)
+    rows, columns = rows + top, columns + left
+    top, left, bottom, right = rows.min(), columns.min(), rows.max() + 1, columns.max() + 1
+    slice_image = block[:, top:bottom, (left + right - 1) // 2].astype(np.float64)
+    light = block[:, np.arange(1, 8, 2) * block.shape[1] // 8].sum(axis=(1, 2))
+    alike = coherence(slice_image, light.std() / light.mean() if light.any() else 0)
     return Location((top, left, bottom, right), slice_image, alike) if alike else None
 
 
@@ -107,23 +106,19 @@ def transform_contrast(block: Levels) -> NDArray[np.uint8]:
     return np.asarray(table.astype(np.uint8)[block])
 
 
-def most_active_box(variation: Levels, k: float) -> Box | None:
-    """Eq. 2 to 6: the box around the region above μ + kσ whose mean variation is the largest."""
-    maxima = np.concatenate([variation.max(axis=0), variation.max(axis=1)])
-    labels, count = label(variation > maxima.mean() + k * maxima.std(), np.ones((3, 3)))
-    if count == 0:
-        return None
-    inside = labels > 0
+def most_active_region(variation: Levels, threshold: float) -> NDArray[np.bool_]:
+    """Eq. 3 and 4: the region above the threshold whose mean variation is the largest."""
+    inside = variation > threshold
+    labels, count = label(inside, np.ones((3, 3)))
     means = np.bincount(labels[inside] - 1, variation[inside]) / np.bincount(labels[inside] - 1)
-    rows, columns = np.nonzero(labels == 1 + means.argmax())
-    return int(rows.min()), int(columns.min()), int(rows.max()) + 1, int(columns.max()) + 1
+    return np.asarray(labels == 1 + means.argmax() if count else inside)
 
 
-def coherence(slice_image: Floats) -> float:
+def coherence(slice_image: Floats, flicker: float) -> float:
     """How alike neighbouring rows change over time; 0 for noise or flicker. Not in the paper."""
     frames, rows = slice_image.shape
     changes = slice_image - slice_image.mean(axis=0)
-    if rows < 2 or changes.std() < max(0.02 * slice_image.mean(), 1):
+    if rows < 2 or changes.std() < max(max(0.02, 1.5 * flicker) * slice_image.mean(), 1):
         return 0.0
     alike = min(float(np.mean(changes[:, 1:] * changes[:, :-1]) / changes.var()), 1.0)
     return alike if alike > max(0.5, 4 / np.sqrt((frames - 1) * (rows - 1))) else 0.0
@@ -148,7 +143,7 @@ def fit_reflectance(histogram: Floats, last: GaussianMixture | None) -> Gaussian
     points, shares = REFLECTANCES[histogram > 0], histogram[histogram > 0]
     if len(points) < 2:
         return None
-    floor = 1 / BINS_PER_REFLECTANCE**2
+    floor = start(points, shares, 1, 0).variances[0] / 8
     return improve(last or start(points, shares, 2, floor), points, shares, floor, 1e-4, 200)
 
 

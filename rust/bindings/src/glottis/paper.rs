@@ -92,7 +92,7 @@ fn inspect<'py, P: Pixel + Element>(
     if let Some(location) = survey.locator.location() {
         let Rect { top, left, bottom, right } = location.rect;
         found.set_item("box", (top, left, bottom, right))?;
-        found.set_item("column", location.column)?;
+        found.set_item("column", location.slice().left)?;
     }
     if let Some(mixture @ [dark, bright]) = model.mixture() {
         let bins = 0..model.histogram().len();

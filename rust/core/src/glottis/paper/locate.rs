@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 
 use fearless_simd::dispatch;
 
-use super::region::{Regions, most_active_column};
-use super::slice::{SliceSums, visit_frames};
+use super::region::Regions;
+use super::slice::{SliceSums, step_frames};
 use super::{PlanarSettings, contrast};
 use crate::glottis::{Progress, Verdict};
 use crate::kernels::median::Median;
@@ -66,8 +66,6 @@ impl Setup {
 pub struct Location {
     /// The mask of eq. 6.
     pub rect: Rect,
-    /// The column of the vertical slice.
-    pub column: usize,
     /// How alike neighbouring rows of the slice change, from 0 to 1; `None` if it shows no motion.
     pub coherence: Option<f32>,
     /// The mean of the slice image.
@@ -75,8 +73,10 @@ pub struct Location {
 }
 
 impl Location {
-    pub(super) fn slice(self) -> Rect {
-        Rect { left: self.column, right: self.column + 1, ..self.rect }
+    /// The vertical slice: the box's middle column.
+    pub fn slice(self) -> Rect {
+        let left = self.rect.left.midpoint(self.rect.right - 1);
+        Rect { left, right: left + 1, ..self.rect }
     }
 
     /// The box of `frame`, unless the block is motionless or the frame is blank or unlit.
@@ -136,9 +136,8 @@ pub struct Locator<P> {
     variation: Vec<u32>,
     median: Median<u32>,
     filtered: Vec<u32>,
-    threshold: Option<f64>,
+    threshold: f64,
     regions: Regions,
-    column_sums: Vec<u64>,
     pub(super) sums: SliceSums,
     pub(super) grey: Vec<P>,
 }
@@ -154,9 +153,8 @@ impl<P: Pixel> Locator<P> {
             variation: vec![0; shape.pixels()],
             median: setup.median.clone(),
             filtered: vec![0; shape.pixels()],
-            threshold: None,
+            threshold: 0.0,
             regions: Regions::new(shape),
-            column_sums: vec![0; shape.columns],
             sums: SliceSums::with_capacity(shape.rows),
             grey: Vec::new(),
         }
@@ -172,8 +170,8 @@ impl<P: Pixel> Locator<P> {
         &self.filtered
     }
 
-    /// μ + kσ, unless the user gave the box.
-    pub fn threshold(&self) -> Option<f64> {
+    /// Where the filtered variation was cut.
+    pub fn threshold(&self) -> f64 {
         self.threshold
     }
 
@@ -223,46 +221,54 @@ impl<P: Pixel> Locator<P> {
                 let out = &mut self.filtered[row * shape.columns..end * shape.columns];
                 self.median.filter_rows(level, Image::new(&self.variation, shape)?, row, out)?;
                 self.regions.note_maxima(level, Image::new(&self.filtered, shape)?, row..end);
-                match (end < shape.rows, setup.roi) {
-                    (true, _) => Stage::Median { row: end },
-                    (false, None) => Stage::Cut { row: 0 },
-                    (false, Some(_)) => Stage::Choose,
+                if end < shape.rows {
+                    return Ok(Stage::Median { row: end });
                 }
+                self.threshold = self.regions.threshold(settings.k);
+                if setup.roi.is_some() {
+                    // In a tight box most maxima lie in the glottis, and μ + kσ above all of them.
+                    self.threshold = self.threshold.min(f64::from(self.regions.peak()) / 2.0);
+                }
+                Stage::Cut { row: 0 }
             }
             Stage::Cut { row } => {
-                let threshold = *self.threshold.insert(self.regions.threshold(settings.k));
                 let end = shape.rows.min(row + CUT_STEP.div_ceil(shape.columns));
-                self.regions.cut(level, Image::new(&self.filtered, shape)?, row..end, threshold);
+                self.regions.cut(
+                    level,
+                    Image::new(&self.filtered, shape)?,
+                    row..end,
+                    self.threshold,
+                );
                 if end < shape.rows { Stage::Cut { row: end } } else { Stage::Choose }
             }
             Stage::Choose => {
-                let filtered = Image::new(&self.filtered, shape)?;
-                // A user's box need not be centred on the glottis.
-                let found = match setup.roi {
-                    Some(roi) => {
-                        Some((roi, roi.left + most_active_column(filtered, &mut self.column_sums)))
-                    }
-                    None => self
-                        .regions
-                        .most_active(filtered)
-                        .map(|rect| (rect, rect.left.midpoint(rect.right - 1))),
+                let Some(found) = self.regions.most_active(Image::new(&self.filtered, shape)?)
+                else {
+                    return Ok(Stage::Done(None));
                 };
-                let Some((rect, column)) = found else { return Ok(Stage::Done(None)) };
+                let rect = Rect {
+                    top: view.top + found.top,
+                    left: view.left + found.left,
+                    bottom: view.top + found.bottom,
+                    right: view.left + found.right,
+                };
                 self.sums.restart(rect.shape().rows);
-                Stage::Slice {
-                    location: Location { rect, column, coherence: None, mean: 0 },
-                    frame: 0,
-                }
+                Stage::Slice { location: Location { rect, coherence: None, mean: 0 }, frame: 0 }
             }
             Stage::Slice { location, frame } => {
-                let add = |slice: Image<'_, P>| self.sums.add(slice);
-                match visit_frames(level, block, location.slice(), frame, &mut self.grey, add) {
-                    Some(frame) => Stage::Slice { location, frame },
-                    None => Stage::Done(Some(Location {
-                        coherence: self.sums.coherence().map(|coherence| coherence as f32),
+                let frames = step_frames(location.slice(), frame, block.len());
+                for index in frames.clone() {
+                    self.sums.add(level, block.frame(index), location.slice(), &mut self.grey);
+                }
+                if frames.end < block.len() {
+                    Stage::Slice { location, frame: frames.end }
+                } else {
+                    let coherence = self.sums.coherence().map(|coherence| coherence as f32);
+                    Stage::Done(Some(Location {
+                        coherence,
                         mean: self.sums.mean() as u32,
                         ..location
-                    })),
+                    }))
                 }
             }
             done @ Stage::Done(_) => done,

@@ -4,17 +4,19 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::locate::Setup;
-use super::slice::visit_frames;
+use super::slice::step_frames;
 use super::{Location, Locator, PlanarSettings};
 use crate::glottis::{Method, Progress, Verdict};
 use crate::kernels::gmm::{self, Gaussian, Points};
-use crate::{Frame, Image, Level, Pixel, Rect, Result, Run, Shape, Video};
+use crate::{Frame, Level, Pixel, Rect, Result, Run, Shape, Video};
 
 /// The bins of the reflectance histogram from 0 to 1, where 1 is the slice's mean.
 pub const BINS_PER_REFLECTANCE: f64 = 64.0;
 /// Closed folds reflect several times the mean of a slice that is mostly open.
 const BINS: usize = 512;
-const LEAST_VARIANCE: f64 = 1.0 / (BINS_PER_REFLECTANCE * BINS_PER_REFLECTANCE);
+/// No component's variance is below this share of the histogram's. A narrower one would leave the
+/// blurred edge to the other, and the threshold would jump between two fits that are about as good.
+const LEAST_VARIANCE: f64 = 1.0 / 8.0;
 const TOLERANCE: f64 = 1e-4;
 const MOST_ROUNDS: usize = 200;
 const ROUNDS_PER_STEP: usize = 20;
@@ -27,7 +29,7 @@ const LEAST_SHARE: f64 = 1e-9;
 pub struct Planar(Setup);
 
 impl Planar {
-    /// The method for frames of `shape`. A `roi` takes the place of the box that it would find.
+    /// The method for frames of `shape`. With a `roi`, it looks for the glottis only there.
     pub fn new(
         shape: Shape,
         roi: Option<Rect>,
@@ -49,6 +51,7 @@ pub struct PlanarSurvey<P> {
     counted: Option<usize>,
     values: Vec<f64>,
     weights: Vec<f64>,
+    least_variance: f64,
     rounds: usize,
 }
 
@@ -107,10 +110,13 @@ impl Planar {
         if survey.values.len() < 2 {
             return false;
         }
+        let points = Points { values: &survey.values, weights: &survey.weights };
+        let mut whole = [Gaussian::default()];
+        gmm::start(points, 0.0, &mut whole);
+        survey.least_variance = LEAST_VARIANCE * whole[0].variance;
         next.mixture = previous.mixture;
         if kept == 0.0 {
-            let points = Points { values: &survey.values, weights: &survey.weights };
-            gmm::start(points, LEAST_VARIANCE, &mut next.mixture);
+            gmm::start(points, survey.least_variance, &mut next.mixture);
         }
         true
     }
@@ -133,6 +139,7 @@ impl<P: Pixel> Method<P> for Planar {
             counted: None,
             values: Vec::with_capacity(BINS),
             weights: Vec::with_capacity(BINS),
+            least_variance: 0.0,
             rounds: 0,
         }
     }
@@ -174,16 +181,16 @@ impl<P: Pixel> Method<P> for Planar {
             *counted = Some(0);
             return Progress::Pending;
         };
-        let count = |slice: Image<'_, P>| {
+        let frames = step_frames(location.slice(), first, block.len());
+        for index in frames.clone() {
+            let slice = block.frame(index).grey(self.0.level, location.slice(), &mut locator.grey);
             for (row, light) in illumination.iter().enumerate() {
                 let bin = f64::from(slice.row(row)[0].widen()) * BINS_PER_REFLECTANCE / light;
                 counts[(bin as u32 as usize).min(BINS - 1)] += 1;
             }
-        };
-        let next =
-            visit_frames(self.0.level, block, location.slice(), first, &mut locator.grey, count);
-        *counted = next.or(Some(block.len()));
-        if next.is_some() { Progress::Pending } else { Progress::Done }
+        }
+        *counted = Some(frames.end);
+        if frames.end < block.len() { Progress::Pending } else { Progress::Done }
     }
 
     fn join(
@@ -202,7 +209,7 @@ impl<P: Pixel> Method<P> for Planar {
         let points = Points { values: &survey.values, weights: &survey.weights };
         let finished = (0..ROUNDS_PER_STEP).any(|_| {
             survey.rounds += 1;
-            gmm::improve(self.0.level, points, LEAST_VARIANCE, &mut next.mixture) < TOLERANCE
+            gmm::improve(self.0.level, points, survey.least_variance, &mut next.mixture) < TOLERANCE
                 || survey.rounds >= MOST_ROUNDS
         });
         if !finished {

@@ -17,7 +17,7 @@ const MOST_ROUNDS: usize = 100;
 pub struct Rayleigh(Setup);
 
 impl Rayleigh {
-    /// The method for frames of `shape`. A `roi` takes the place of the box that it would find.
+    /// The method for frames of `shape`. With a `roi`, it looks for the glottis only there.
     pub fn new(
         shape: Shape,
         roi: Option<Rect>,

@@ -63,6 +63,11 @@ impl Regions {
         (sum as f64 + k * libm::sqrt((count * squares - sum * sum) as f64)) / count as f64
     }
 
+    /// The largest value of the image.
+    pub fn peak(&self) -> u32 {
+        self.row_maxima.iter().copied().max().unwrap_or(0)
+    }
+
     /// Keeps the pixels of `rows` that lie above `threshold`.
     pub fn cut(&mut self, level: Level, image: Image<'_, u32>, rows: Range<usize>, threshold: f64) {
         let threshold = threshold as u32;
@@ -102,17 +107,4 @@ impl Regions {
             right: all.right.max(run.right),
         })
     }
-}
-
-/// The column of `image` whose variation adds up to the most; of equals, the middle one.
-pub fn most_active_column(image: Image<'_, u32>, sums: &mut [u64]) -> usize {
-    sums.fill(0);
-    for row in 0..image.shape().rows {
-        for (sum, &value) in sums.iter_mut().zip(image.row(row)) {
-            *sum += u64::from(value);
-        }
-    }
-    let largest = sums.iter().max();
-    let equals = || (0..sums.len()).filter(|&column| Some(&sums[column]) == largest);
-    equals().nth(equals().count() / 2).unwrap_or(0)
 }

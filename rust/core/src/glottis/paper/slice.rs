@@ -1,8 +1,9 @@
 //! Steps 12 and 13: the vertical slice image, and the light that falls along it.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use crate::{Image, Level, Pixel, Rect, Video};
+use crate::{Frame, Level, Pixel, Rect};
 
 /// The values of the slice image that one step reads.
 const STEP_VALUES: usize = 1 << 12;
@@ -11,47 +12,59 @@ const STEP_VALUES: usize = 1 << 12;
 const LEAST_COHERENCE: f64 = 0.5;
 /// Coherence must also lie this many standard errors above what noise gives by chance.
 const STANDARD_ERRORS: f64 = 4.0;
-/// Changes below this share of the slice's level, or below one level, are flicker or rounding.
+/// Changes below this share of the slice's level, or below one level, come from compression.
 const LEAST_DEPTH: f64 = 0.02;
+/// The slice must change by this many times as much as the light does.
+const ABOVE_LIGHT: f64 = 1.5;
+/// The evenly spaced rows of a frame whose sum stands for the strength of the light.
+const LIGHT_ROWS: usize = 4;
 
-/// Gives `visit` the slice of a few frames from `first` on. Returns the next frame, if any.
-pub fn visit_frames<P: Pixel>(
-    level: Level,
-    block: Video<'_, P>,
-    slice: Rect,
-    first: usize,
-    grey: &mut Vec<P>,
-    mut visit: impl FnMut(Image<'_, P>),
-) -> Option<usize> {
-    let next = block.len().min(first + STEP_VALUES.div_ceil(slice.shape().rows));
-    for index in first..next {
-        visit(block.frame(index).grey(level, slice, grey));
-    }
-    (next < block.len()).then_some(next)
+/// The frames that one step reads, from `first` on.
+pub fn step_frames(slice: Rect, first: usize, block_frames: usize) -> Range<usize> {
+    first..block_frames.min(first + STEP_VALUES.div_ceil(slice.shape().rows.max(64)))
 }
 
 /// Sums over the slice image.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SliceSums {
     frames: u64,
     rows: Vec<u64>,
     squares: u128,
     /// Of each value and the one below it.
     products: u128,
+    light: u128,
+    light_squares: u128,
 }
 
 impl SliceSums {
     pub fn with_capacity(rows: usize) -> Self {
-        Self { frames: 0, rows: Vec::with_capacity(rows), squares: 0, products: 0 }
+        Self { rows: Vec::with_capacity(rows), ..Self::default() }
     }
 
     pub fn restart(&mut self, rows: usize) {
-        (self.frames, self.squares, self.products) = (0, 0, 0);
+        *self = Self { rows: core::mem::take(&mut self.rows), ..Self::default() };
         self.rows.clear();
         self.rows.resize(rows, 0);
     }
 
-    pub fn add<P: Pixel>(&mut self, slice: Image<'_, P>) {
+    pub fn add<P: Pixel>(
+        &mut self,
+        level: Level,
+        frame: Frame<'_, P>,
+        slice: Rect,
+        grey: &mut Vec<P>,
+    ) {
+        let mut light = 0;
+        for top in
+            (0..LIGHT_ROWS).map(|part| (2 * part + 1) * frame.shape().rows / (2 * LIGHT_ROWS))
+        {
+            let row =
+                frame.grey(level, Rect { top, bottom: top + 1, ..frame.shape().whole() }, grey);
+            light += u128::from(row.row(0).iter().map(|pixel| pixel.widen()).sum::<u32>());
+        }
+        self.light += light;
+        self.light_squares += light * light;
+        let slice = frame.grey(level, slice, grey);
         let (mut above, mut squares, mut products) = (0, 0, 0);
         for (row, sum) in self.rows.iter_mut().enumerate() {
             let value = u64::from(slice.row(row)[0].widen());
@@ -81,7 +94,10 @@ impl SliceSums {
             excess as f64 / (frames * frames * (rows - lag as f64))
         };
         let variance = covariance(self.squares, 0);
-        if self.rows.len() < 2 || libm::sqrt(variance) < (LEAST_DEPTH * self.mean()).max(1.0) {
+        let light_spread = self.light_squares * u128::from(self.frames) - self.light * self.light;
+        let light_depth = libm::sqrt(light_spread as f64) / self.light.max(1) as f64;
+        let least_change = (LEAST_DEPTH.max(ABOVE_LIGHT * light_depth) * self.mean()).max(1.0);
+        if self.rows.len() < 2 || libm::sqrt(variance) < least_change {
             return None;
         }
         let coherence = (covariance(self.products, 1) / variance).min(1.0);
