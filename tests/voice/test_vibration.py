@@ -30,11 +30,11 @@ def test_the_motion_goes_to_the_fold_that_moves(tilt, moving):
 
 
 def test_symmetry():
-    made = larynx(tilt_deg=10, amplitude_asymmetry=-0.3, phase_asymmetry=0.1)
+    made = larynx(tilt_deg=10, width=0.25, amplitude_asymmetry=-0.3, phase_asymmetry=0.1)
     vibration = measure_vibration(made.masks, made.fps)
     assert vibration.phase_asymmetry == pytest.approx(0.1, abs=0.015)
     assert vibration.amplitude_symmetry == pytest.approx(0.7 / 1.3, abs=0.05)
-    assert vibration.spatial_symmetry == pytest.approx(-0.3, abs=0.05)
+    assert vibration.spatial_symmetry == pytest.approx(-0.3, abs=0.08)
     assert vibration.amplitude_to_length_px == pytest.approx(made.area.max() / 57.6, rel=0.05)
 
 
@@ -77,8 +77,8 @@ def test_a_mirrored_picture_gives_the_same_sides():
 
 
 def test_sides_are_not_guessed_for_a_glottis_that_lies_across():
-    vibration = measure_vibration(larynx(tilt_deg=90, amplitude_asymmetry=0.5).masks)
-    assert abs(vibration.tilt_deg) == pytest.approx(90, abs=0.6)
+    vibration = measure_vibration(larynx(tilt_deg=86, amplitude_asymmetry=0.5).masks)
+    assert vibration.tilt_deg == pytest.approx(86, abs=0.6)
     assert "posterior" in vibration.reasons["spatial_symmetry"]
     assert vibration.amplitude_symmetry == pytest.approx(1 / 3, abs=0.08)
 

@@ -45,7 +45,7 @@ class Chart:
             scale, self.x_label = (
                 (1000 / wave.fps, "Time (ms)") if in_ms else (1 / wave.fps, "Time (s)")
             )
-        self.x_ticks = _ticks(*(span * scale).tolist(), 10)
+        self.x_ticks = _ticks(span[0] * scale, span[1] * scale, 10)
         self.y_ticks = [(1 - share, text) for share, text in _ticks(low, high, 5)]
         self.bands: list[tuple[float, float, str]] = []
         self.rules: list[float] = []

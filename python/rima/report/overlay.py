@@ -37,7 +37,8 @@ def _pictures(result: Vibration | Segmentation, video: Frames | None) -> Iterato
                 picture[:2] = picture[-2:] = drawing.rgb(drawing.LEFT)
                 picture[:, :2] = picture[:, -2:] = drawing.rgb(drawing.LEFT)
             elif isinstance(result, Vibration) and result.midline_source != "none":
-                dots = np.rint(np.linspace(*result.midlines[index], 16)).astype(int)
+                posterior, anterior = result.midlines[index]
+                dots = np.rint(np.linspace(posterior, anterior, 16)).astype(int)
                 dots = dots[((dots >= 0) & (dots < shape)).all(axis=1)]
                 picture[tuple(dots.T)] = drawing.rgb(drawing.MIDLINE)
             picture[np.nonzero(drawing.outline(mask))] = drawing.rgb(drawing.OUTLINE)

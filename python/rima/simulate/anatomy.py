@@ -6,7 +6,7 @@ is 0 on the midline and positive on the patient's left.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rima.simulate.parameters import LarynxParameters
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Picture = NDArray[np.float32]
+    Picture = NDArray[np.floating[Any]]
 
 
 def opening_profiles(along: Picture) -> tuple[Picture, Picture]:
@@ -53,7 +53,7 @@ def _over(below: Picture, above: Picture, cover: Picture) -> Picture:
 
 def tissue(
     along: Picture, across: Picture, length_px: float, rng: np.random.Generator
-) -> NDArray[np.float32]:
+) -> Picture:
     """The closed larynx's brightness, about 1 on the folds."""
 
     def mottle(size: float) -> Picture:
@@ -83,7 +83,7 @@ def tissue(
     before = ahead - 1.3 + 0.4 * aside**2
     epiglottis = 0.55 + 0.65 * _ridge(before - 0.13, 0.16)
     scene = _over(scene * (1 - 0.4 * _ridge(before, 0.14)), epiglottis, _step(before, 0.025))
-    return scene * (1 + 0.035 * mottle(0.06) + 0.018 * mottle(0.015))
+    return np.asarray(scene * (1 + 0.035 * mottle(0.06) + 0.018 * mottle(0.015)))
 
 
 def highlights(

@@ -18,7 +18,7 @@ def pulse(
     """One cycle of height 1 over phases 0 to 1: two quarter sines, then closed."""
     closing = open_quotient / (1 + speed_quotient)
     rise = np.minimum(phase / (open_quotient - closing), (open_quotient - phase) / closing)
-    return np.sin(np.pi / 2 * np.clip(rise, 0, 1))
+    return np.asarray(np.sin(np.pi / 2 * np.clip(rise, 0, 1)))
 
 
 def fold_excursions(
@@ -42,4 +42,4 @@ def drift_path(frames: int, distance: float, rng: np.random.Generator) -> NDArra
     """(frames, 2): a gently bent path of (row, column) shifts, halfway along at zero."""
     progress = np.linspace(-0.5, 0.5, frames)
     path = (progress + 0.1j * np.sin(2 * np.pi * progress)) * np.exp(2j * np.pi * rng.random())
-    return distance * np.stack([path.real, path.imag], axis=1)
+    return np.column_stack([distance * path.real, distance * path.imag])

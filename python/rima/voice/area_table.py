@@ -14,6 +14,8 @@ from rima.io.errors import file_size, reading
 from rima.voice._sheet import Sheet
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from rima.voice._signal import Floats
 
 MAX_TABLE_BYTES = 64 * 2**20
@@ -72,7 +74,7 @@ def _area_column(sheet: Sheet, roles: dict[int, str | None], wanted: str | None)
     return found[0]
 
 
-def _refuse(sheet: Sheet, faulty: Floats, cause: str) -> None:
+def _refuse(sheet: Sheet, faulty: NDArray[np.bool_], cause: str) -> None:
     if faulty.any():
         raise ValueError(f"line {sheet.lines[int(faulty.argmax())]}: {cause}")
 

@@ -64,7 +64,7 @@ def grey_blocks(
 def sample_lines(frames: NDArray[Any], points: Floats) -> NDArray[np.float32]:
     """Each frame's levels at its own (samples, 2) points, by bilinear interpolation."""
     last = np.subtract(frames.shape[1:], 1)
-    inside = ((points >= 0) & (points <= last)).all(axis=2)
+    inside = np.asarray(((points >= 0) & (points <= last)).all(axis=2))
     points = np.where(inside[..., None], points, 0)
     corner = points.astype(np.intp)
     (top, left), (bottom, right) = corner.T, np.minimum(corner + 1, last).T

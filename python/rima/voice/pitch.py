@@ -60,7 +60,7 @@ def _periods(windows: Floats, longest: int) -> Floats:
 def _evened(times: Floats) -> Floats:
     """The times without the slight unevenness that comes from where the frames happen to fall."""
     trend = np.append(0, np.cumsum(moving_mean(np.diff(times), 15)))
-    return trend + steadied(times - trend, 11, 0.02 * np.gradient(times))
+    return np.asarray(trend + steadied(times - trend, 11, 0.02 * np.gradient(times)))
 
 
 def find_openings(area: Floats, longest_period: float) -> Openings | None:

@@ -249,7 +249,8 @@ def measure_waveform(
     220.0
     """
     if isinstance(area, Segmentation):
-        area, first_frame, fps = area.area, area.first_frame, area.fps if fps is None else fps
+        first_frame, fps = area.first_frame, area.fps if fps is None else fps
+        area = area.area
     values, first_frame = _checked_area(area), operator.index(first_frame)
     searched = checked_stretch(stretch, first_frame, len(values))
     level = checked_open_level(open_level)
