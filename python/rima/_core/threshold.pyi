@@ -14,6 +14,7 @@ __all__ = [
     "many_classes",
     "median",
     "plateaus",
+    "quantise",
     "smooth",
     "two_classes",
 ]
@@ -38,7 +39,15 @@ def classify_in_place(pixels: NDArray[np.uint8], thresholds: bytes) -> None: ...
 def cuts(
     histogram: NDArray[np.uint64], method: str, parameters: Parameters
 ) -> tuple[list[int], list[list[int]], list[tuple[bool, float, float, float]], float]: ...
-def plateaus(histogram: NDArray[np.uint64], parameters: Parameters) -> list[list[int]]: ...
+def quantise(values: NDArray[Any], low: float, scale: float, out: NDArray[np.uint16]) -> None: ...
+def plateaus(
+    histogram: NDArray[np.uint64],
+    window: int,
+    step: int,
+    tolerance: float,
+    strict: bool,
+    strict_length: float,
+) -> list[list[int]]: ...
 def two_classes(levels: NDArray[np.float64], counts: NDArray[np.float64], single: bool) -> int: ...
 def many_classes(shares: NDArray[np.float32], classes: int) -> list[int] | None: ...
 def exact_classes(

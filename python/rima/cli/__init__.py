@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 COMMANDS = (
     "glottis",
+    "image",
+    "tune",
     "measure",
     "info",
 )

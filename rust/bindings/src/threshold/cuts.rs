@@ -80,10 +80,16 @@ fn mixture(histogram: &[u64], settings: &Settings) -> rima_core::Result<Found> {
 #[pyfunction]
 fn plateaus(
     histogram: PyReadonlyArray1<'_, u64>,
-    parameters: &Parameters,
+    window: usize,
+    step: usize,
+    tolerance: f64,
+    strict: bool,
+    strict_length: f64,
 ) -> PyResult<Vec<[usize; 2]>> {
     let counts = elements(&histogram)?;
-    histogram.py().detach(|| plateau::find(counts, &parameters.0)).map_err(value_error)
+    let settings =
+        Settings { window, step, tolerance, strict, strict_length, ..Settings::default() };
+    histogram.py().detach(|| plateau::find(counts, &settings)).map_err(value_error)
 }
 
 /// The index of the level that scikit-image takes as Otsu's threshold.

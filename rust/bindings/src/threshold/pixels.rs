@@ -151,8 +151,34 @@ fn classify_in_place(mut pixels: PyReadwriteArrayDyn<'_, u8>, thresholds: &[u8])
     py.detach(|| labels::classify_in_place(level, pixels, thresholds)).map_err(value_error)
 }
 
+/// Fills `out` with `(value - low) * scale`, rounded, for floats that land within 16 bits.
+#[pyfunction]
+fn quantise(
+    values: &Bound<'_, PyAny>,
+    low: f64,
+    scale: f64,
+    out: &Bound<'_, PyAny>,
+) -> PyResult<()> {
+    fn of<T: Element + Copy + Into<f64>>(
+        array: PyReadonlyArray2<'_, T>,
+        low: f64,
+        scale: f64,
+        out: &Bound<'_, PyAny>,
+    ) -> PyResult<()> {
+        let (py, level, values) = (out.py(), simd::level(), elements(&array)?);
+        fill::<u16, Ix2, _>(out, array.shape(), |out| {
+            py.detach(|| histogram::quantise(level, values, low, scale, out)).map_err(value_error)
+        })
+    }
+    match values.extract() {
+        Ok(singles) => of::<f32>(singles, low, scale, out),
+        Err(_) => of::<f64>(values.extract()?, low, scale, out),
+    }
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(count, module)?)?;
+    module.add_function(wrap_pyfunction!(quantise, module)?)?;
     module.add_function(wrap_pyfunction!(smooth, module)?)?;
     module.add_function(wrap_pyfunction!(classify, module)?)?;
     module.add_function(wrap_pyfunction!(classify_in_place, module)?)

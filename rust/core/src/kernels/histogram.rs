@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use fearless_simd::dispatch;
 
-use crate::Level;
+use crate::{Error, Level, Result};
 
 /// Neighbours often share a level, and each addition to a counter waits for the one before it.
 /// Taking turns among tables lets them overlap.
@@ -58,4 +58,26 @@ pub fn count_u16(level: Level, pixels: &[u16], counts: &mut Vec<u64>) {
             counts[usize::from(pixel)] += 1;
         }
     }
+}
+
+/// Turns floats into levels that can be counted: `(value - low) * scale`, which must lie within
+/// 16 bits, rounded to nearest with ties to even.
+pub fn quantise<T: Copy + Into<f64>>(
+    level: Level,
+    values: &[T],
+    low: f64,
+    scale: f64,
+    out: &mut [u16],
+) -> Result<()> {
+    // Adding this leaves the rounded number in the low bits. Unlike a cast, it vectorises.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    if out.len() != values.len() {
+        return Err(Error::Length { expected: values.len(), found: out.len() });
+    }
+    dispatch!(level, _simd => {
+        for (out, &value) in out.iter_mut().zip(values) {
+            *out = ((value.into() - low) * scale + ROUNDER).to_bits() as u16;
+        }
+    });
+    Ok(())
 }
