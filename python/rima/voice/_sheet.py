@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
+_UNIT = re.compile(r"[(\[].*[)\]]|(pixels?|[^\W\d]{1,3})\^?2?|[-#]?", re.IGNORECASE)
 # A typeset minus, and the apostrophes and spaces that part thousands.
 _SPELLINGS = str.maketrans("\u2212", "-", "'\u2019 \xa0\u202f")
 _MOST_TITLE_ROWS = 100
@@ -62,12 +63,10 @@ class Sheet:
         wordy = [index for index, row in enumerate(top) if _is_text(row)]
         named = [index for index in wordy if any(map(is_name, top[index]))]
         # The header is the last row that names a known column; under it may come a row of units.
-        first = named[-1] + 1 if named else 0
-        while first in wordy:
-            first += 1
-        self.header = top[named[-1] if named else first - 1] if first else []
-        if named and first == named[-1] + 2:
-            units = iter(top[first - 1])
+        first = named[-1] + 1 if named else min(set(range(len(top) + 1)).difference(wordy))
+        self.header = top[first - 1] if first else []
+        if first in wordy and all(map(_UNIT.fullmatch, top[first])):
+            units, first = iter(top[first]), first + 1
             self.header = [f"{name} {next(units, '')}".strip() for name in self.header]
         rows = [(line, row) for line, row in rows[first:] if row[0][:2] not in ("# ", "#")]
         self.lines, self._rows = [line for line, _ in rows], [row for _, row in rows]

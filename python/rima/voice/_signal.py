@@ -20,6 +20,11 @@ def bridged(values: Floats) -> Floats:
     return np.interp(np.arange(len(values)), known, values[known])
 
 
+def median(values: Floats) -> Floats:
+    """The middle value along the last axis. On few values `np.median` takes ten times as long."""
+    return np.sort(values)[..., values.shape[-1] // 2]
+
+
 def moving_mean(values: Floats, width: Floats | float) -> Floats:
     """The mean over `width` samples around each, which may be fractional and vary.
 

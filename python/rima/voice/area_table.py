@@ -114,7 +114,8 @@ def _frames_by_time(sheet: Sheet, times: Floats) -> Floats:
 
 
 def _rate(frames: Floats, times: Floats, name: str) -> float | None:
-    if len(times) < 3 or not np.isfinite(times).all() or not _is_even(frames, times):
+    frames, times = frames[np.isfinite(times)], times[np.isfinite(times)]
+    if len(times) < 3 or not _is_even(frames, times):
         return None
     unit = next((_SECONDS[word] for word in _words(name) if word in _SECONDS), 1)
     rate = float(f"{1 / (np.polyfit(frames - frames[0], times, 1)[0] * unit):.6g}")

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rima.voice._signal import bridged, moving_mean, neighbours, steadied, stretches, window_starts
+from rima.voice._signal import (
+    bridged,
+    median,
+    moving_mean,
+    neighbours,
+    steadied,
+    stretches,
+    window_starts,
+)
 from rima.voice.pitch import Openings, find_openings
 from rima.voice.pulses import Pulses
 
@@ -18,8 +26,8 @@ if TYPE_CHECKING:
     Events = dict[str, NDArray[Any]]
     Flags = NDArray[np.bool_]
 
-_FRAMES_PER_SHAPE = 2400
-_POINTS = 128
+_FRAMES_PER_SHAPE = 4000
+_POINTS = 96
 # Slopes are taken over a 32nd of a cycle, so that they mean the same at every capture rate.
 _SLOPE_POINTS = _POINTS // 32
 _MOST_MISSING = 1 / 6
@@ -51,30 +59,35 @@ def _rise(curves: Floats, open_level: float) -> Floats:
     return np.asarray(last + (level - below) / np.maximum(above - below, 1e-12))
 
 
-def _summit(curves: Floats) -> Floats:
-    """The point of each curve's peak; of a flat top, its middle."""
+def _summit(curves: Floats, depth: float) -> Floats:
+    """The point of each curve's peak; of a top that is flat to within `depth`, its middle."""
     point = np.arange(curves.shape[1])
     near = abs(point - curves.argmax(axis=1)[:, None]) < _POINTS / 8
-    top = np.maximum(curves - 0.998, 0) * near + 1e-20
-    return np.asarray(top @ point / top.sum(axis=1))
+    top = np.maximum(curves - (curves.max(axis=1, keepdims=True) - depth), 0) * near
+    return np.asarray(np.vecdot(top, point) / top.sum(axis=1))
 
 
 def _events(pulses: Pulses, open_level: float) -> Events:
     """What each pulse shows, in frames and in the area's unit."""
-    curves, step = pulses.curves(_POINTS), pulses.period / _POINTS
-    low, high = curves.min(axis=1), curves.max(axis=1)
-    scaled = (curves - low[:, None]) / (high - low + 1e-20)[:, None]
-    slopes = curves[:, _SLOPE_POINTS:] - curves[:, :-_SLOPE_POINTS]
+    area_at, step = pulses.between_frames(), pulses.period / _POINTS
     beginning = pulses.middle - pulses.period / 2
+    curves = area_at(beginning[:, None] + step[:, None] * np.arange(_POINTS + 1))
+    low, high = curves.min(axis=1), curves.max(axis=1)
+    span = (high - low + 1e-12)[:, None]
+    scaled = (curves - low[:, None]) / span
+    slopes = curves[:, _SLOPE_POINTS:] - curves[:, :-_SLOPE_POINTS]
+    # The speed quotient needs the peak more finely than the other events.
+    before_peak = beginning + step * (_summit(scaled, 0.002) - 1)
+    top = area_at(before_peak[:, None] + step[:, None] * np.arange(9) / 4)
     return {
         "start": pulses.starts(),
         "middle": pulses.middle,
         "usual_period": pulses.period,
         "opens": beginning + step * _rise(scaled, open_level),
-        "peaks": beginning + step * _summit(scaled),
+        "peaks": before_peak + step * _summit((top - top[:, :1]) / span, 0.0002) / 4,
         "closes": beginning + step * (_POINTS - _rise(scaled[:, ::-1], open_level)),
         "low": low,
-        "high": high,
+        "high": np.maximum(high, top.max(axis=1)),
         "fastest_fall": -slopes.min(axis=1) / (_SLOPE_POINTS * step),
         "fastest_change": abs(slopes).max(axis=1) / (_SLOPE_POINTS * step),
     }
@@ -132,7 +145,7 @@ def _baseline(
 ) -> tuple[Floats, Floats]:
     """The times and the levels of the closures: a lasting gap, and its drift."""
     between = np.flatnonzero(wanted[:-1] & wanted[1:])
-    levels = np.median(neighbours(lows[between], 2), axis=1)
+    levels = median(neighbours(lows[between], 2))
     times = (openings.centre[between] + openings.centre[between + 1]) / 2
     return times, steadied(levels, 5, 0.03 * swing[between])
 

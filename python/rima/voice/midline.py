@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rima._core import geometry
-from rima.voice._signal import neighbours, window_starts
+from rima.voice._signal import median, neighbours, window_starts
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from rima.glottis.masks import Masks
     from rima.voice._signal import Floats
@@ -72,7 +72,7 @@ class _Windows:
         frames = window_starts(self.count, size, max(size // 2, 1))[:, None] + np.arange(size)
         # Specks on shut folds don't show where the glottis is.
         longest = opens[frames].max(axis=1)
-        self.frames = frames[longest >= 0.3 * np.quantile(longest[longest > 0], 0.5)]
+        self.frames = frames[longest >= 0.3 * median(longest[longest > 0])]
         self.times = self.frames - self.frames.mean(axis=1, keepdims=True)
 
     def blend(self, values: Floats) -> Floats:
@@ -85,61 +85,76 @@ class _Windows:
         return np.interp(np.arange(self.count), covered, blended)
 
 
-def track_midline(masks: Masks, found: Floats, posterior: str, window: int) -> Floats | None:
-    """(frames, 2, 2): each frame's posterior and anterior point; None if no mask has a pixel.
+def _narrowest(width: Floats, found: NDArray[np.bool_]) -> Floats:
+    """The width at closure in each window, where a few frames may be wrong."""
+    low = np.sort(np.where(found, width, np.inf), axis=1)[:, [width.shape[1] // 50]]
+    return np.where(np.isinf(low), 0, low)
+
+
+def _rough_tilt(angle: Floats, weights: Floats, posterior: str) -> Floats:
+    """Each window's mean angle, all pointing away from the same, posterior end."""
+    rough = np.angle(np.vecdot(weights, np.exp(2j * angle)))[:, None] / 2
+    overall = np.angle(np.exp(2j * rough).sum()) / 2
+    if np.dot([np.cos(overall), np.sin(overall)], POSTERIOR_SIDES[posterior]) < 0:
+        overall += np.pi
+    return np.asarray(overall + _wrapped(rough - overall))
+
+
+def _meeting_line(
+    bars: _Openings, windows: _Windows, found: NDArray[np.bool_], posterior: str
+) -> tuple[Floats, Floats]:
+    """For each frame, a point on the line where the folds meet, and the unit step along it.
 
     The middle of an opening lies on the side of the fold that moves more, and the further the wider
     it is. So its place and angle are fitted, in each window, as a trend in time and in width, and
     read off at the narrowest width that the window reaches.
     """
-    bars = _Openings.of(masks)
-    if not bars.length.any():
-        return None
-    windows = _Windows(bars.length, window)
     centre, angle, length, width = (values[windows.frames] for values in bars)
     # A long, narrow opening shows the line best.
     usual_length = _weighted_median(length, length)
-    weights = np.minimum(length / usual_length, 1) ** 2 * (1 - width / (length + 1e-9) + 1e-6) ** 2
+    fullness = np.minimum(length / usual_length, 1) ** 2
+    weights = fullness * (1 - width / (length + 1e-9) + 1e-6) ** 2
     weights /= 1 + (width / (0.1 * usual_length + 1)) ** 2
-    narrowest = np.sort(np.where(found[windows.frames], width, np.inf), axis=1)[
-        :, [width.shape[1] // 50]
-    ]
-    narrowest = np.where(np.isinf(narrowest), 0, narrowest)
+    wider = width - _narrowest(width, found[windows.frames])
     # Where one fold lags, the middle lies to one side in opening and to the other in closing.
     opening = np.sign(np.diff(neighbours(bars.width * bars.length, 1)[:, ::2]))[windows.frames, 0]
-    wider = width - narrowest
     terms = np.stack([np.ones_like(width), windows.times, wider, wider * opening], axis=1)
 
-    rough = np.angle((weights * np.exp(2j * angle)).sum(axis=1, keepdims=True)) / 2
-    overall = np.angle(np.exp(2j * rough).sum()) / 2
-    if np.dot([np.cos(overall), np.sin(overall)], POSTERIOR_SIDES[posterior]) < 0:
-        overall += np.pi
-    rough = overall + _wrapped(rough - overall)
-    turn = _trend(_wrapped(angle - rough), terms, weights, 0.02)
-    tilt = rough + turn[:, :1]
-
-    # In each window's own axes, the middle of the opening at closure.
+    rough = _rough_tilt(angle, weights, posterior)
+    tilt = rough + _trend(_wrapped(angle - rough), terms, weights, 0.02)[:, :1]
     cos, sin = np.cos(tilt), np.sin(tilt)
     along = centre[..., 0] * cos + centre[..., 1] * sin
     across = centre[..., 1] * cos - centre[..., 0] * sin
-    nearness = 1 / (1 + (wider / (0.25 * _weighted_median(wider, length) + 0.3)) ** 4)
+    nearness = 1 / (1 + np.square(wider / (0.25 * _weighted_median(wider, length) + 0.3)) ** 2)
     aside = _trend(across, terms, weights * nearness / nearness.mean(axis=1, keepdims=True), 1)
-    ahead = _trend(along, terms, np.minimum(length / usual_length, 1) ** 6, 1)
+    ahead = _trend(along, terms, fullness * fullness**2, 1)
     across = aside[:, :1] + aside[:, 1:2] * windows.times
-    along = _weighted_median(along, weights) + ahead[:, 1:2] * windows.times
-    point = np.column_stack(
-        [windows.blend(along * cos - across * sin), windows.blend(along * sin + across * cos)]
-    )
+    along = along.mean(axis=1, keepdims=True, where=length > 0) + ahead[:, 1:2] * windows.times
+    points = along * cos - across * sin, along * sin + across * cos
     tilt = windows.blend(tilt)
     axis = np.column_stack([np.cos(tilt), np.sin(tilt)])
+    return np.column_stack([windows.blend(part) for part in points]), axis
 
-    reach = geometry.sides(masks, np.hstack([point, point + axis]))[:, 2:][windows.frames]
+
+def track_midline(
+    masks: Masks, found: NDArray[np.bool_], posterior: str, window: int
+) -> tuple[Floats, Floats]:
+    """Each frame's posterior and anterior point, and the areas on the two sides of that line.
+
+    The points are NaN if no mask has a pixel.
+    """
+    if not masks.runs.size:
+        return np.full((len(masks), 2, 2), np.nan), np.zeros((len(masks), 2))
+    bars = _Openings.of(masks)
+    windows = _Windows(bars.length, window)
+    point, axis = _meeting_line(bars, windows, found, posterior)
+    areas, reach = np.hsplit(geometry.sides(masks, np.hstack([point, point + axis])), 2)
     # The ends are those of the longer openings, but not of a few frames with a stray speck.
-    outwards = np.sort(reach * [-1, 1], axis=1)
-    rank = -1 - (length > 0).sum(axis=1) // 5
+    outwards = np.sort(reach[windows.frames] * [-1, 1], axis=1)
+    rank = -1 - np.count_nonzero(bars.length[windows.frames], axis=1) // 5
     ends = outwards[np.arange(len(rank)), rank] * [-1, 1]
     ends = np.column_stack([windows.blend(end[:, None]) for end in ends.T])
-    return np.asarray(point[:, None] + ends[..., None] * axis[:, None])
+    return point[:, None] + ends[..., None] * axis[:, None], areas
 
 
 def checked_posterior(posterior: str) -> str:

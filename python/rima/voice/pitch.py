@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rima.voice._signal import moving_mean, neighbours, steadied, window_starts
+from rima.voice._signal import median, moving_mean, neighbours, steadied, window_starts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -75,7 +75,7 @@ def find_openings(area: Floats, longest_period: float) -> Openings | None:
     repeats, middles = ~np.isnan(periods), starts + size / 2
     if not repeats.any():
         return None
-    steady = np.median(neighbours(periods[repeats], 2), axis=1)
+    steady = median(neighbours(periods[repeats], 2))
     period = np.interp(frames, middles[repeats], steady)
 
     # The fundamental's phase rises once a cycle, however many peaks the cycle has.
@@ -87,7 +87,7 @@ def find_openings(area: Floats, longest_period: float) -> Openings | None:
     if len(whole) < 3:
         return None
     centre = _evened(np.interp(whole, turns, frames))
-    spacing = np.median(neighbours(np.gradient(centre), 2), axis=1)
+    spacing = median(neighbours(np.gradient(centre), 2))
 
     strength = np.abs(fundamental)
     strongest = neighbours(np.maximum.reduceat(strength, starts), 4).max(axis=1)

@@ -8,11 +8,12 @@ every cycle keeps its own form.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rima.voice._signal import moving_mean, steadied
+from rima.voice._signal import median, moving_mean, steadied
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -20,24 +21,26 @@ if TYPE_CHECKING:
     from rima.voice._signal import Floats
 
 _KNOTS = 144
-_ROUNDS = 3
+_ROUNDS = 2
 # A cycle starts where the common shape has risen by this share of its height.
 _START_LEVEL = 0.02
 # How far a pulse is expected to differ from its neighbours: in floor, height, place and width.
 _EXPECTED_SPREAD = np.array([0.1, 0.5, 0.2, 0.05])
-_KNOT_PHASES = np.arange(_KNOTS) / _KNOTS - 0.5
+_KNOT = np.arange(_KNOTS)
+_NEXT, _PREVIOUS = (_KNOT + 1) % _KNOTS, _KNOT - 1
+_KNOT_PHASES = _KNOT / _KNOTS - 0.5
 
 
 def _knots(phase: Floats) -> tuple[NDArray[np.intp], Floats]:
     """The knot before each phase, and the share of the way to the next."""
     place = (phase + 0.5) * _KNOTS
     before = np.floor(place)
-    return before.astype(np.intp) % _KNOTS, place - before
+    return (before - _KNOTS * np.floor(before / _KNOTS)).astype(np.intp), place - before
 
 
-def _shape_at(shape: Floats, phase: Floats) -> Floats:
-    before, share = _knots(phase)
-    return shape[before] + share * (np.roll(shape, -1) - shape)[before]
+def _shape_at(shape: Floats, knots: tuple[NDArray[np.intp], Floats]) -> Floats:
+    before, share = knots
+    return shape.take(before) + share * (shape[_NEXT] - shape).take(before)
 
 
 def _common_shape(phase: Floats, height: Floats, weight: Floats, stiffness: float) -> Floats:
@@ -48,13 +51,11 @@ def _common_shape(phase: Floats, height: Floats, weight: Floats, stiffness: floa
     def summed(terms: Floats) -> Floats:
         return np.asarray(np.bincount(before, weight * terms, _KNOTS), np.float64)
 
-    own = summed(rest**2) + np.roll(summed(share**2), 1) + 6 * stiffness + 1e-9
-    knot = np.arange(_KNOTS)
+    own = summed(rest**2) + summed(share**2)[_PREVIOUS] + 6 * stiffness + 1e-9
     normal = np.diag(own)
-    for step, band in (1, summed(rest * share) - 4 * stiffness), (2, stiffness):
-        other = (knot + step) % _KNOTS
-        normal[knot, other] = normal[other, knot] = band
-    pull = summed(rest * height) + np.roll(summed(share * height), 1)
+    normal[_KNOT, _NEXT] = normal[_NEXT, _KNOT] = summed(rest * share) - 4 * stiffness
+    normal[_PREVIOUS, _NEXT] = normal[_NEXT, _PREVIOUS] = stiffness
+    pull = summed(rest * height) + summed(share * height)[_PREVIOUS]
     return np.asarray(np.linalg.solve(normal, pull), np.float64)
 
 
@@ -91,6 +92,7 @@ class Pulses:
         own = self.frames < (middle + self.period / 2)[:, None]
         samples = self._area_at(self.frames)
         self.known = own & ~np.isnan(samples)
+        self._shares = self.known / np.maximum(self.known.sum(axis=1, keepdims=True), 1)
         self.missing = (own & ~self.known).sum(axis=1)
         self.samples = np.where(self.known, samples, 0)
         # Levels that depended on where a pulse's frames fall would warp the common shape.
@@ -105,7 +107,7 @@ class Pulses:
         return np.where(inside, self.area.take(frames, mode="clip"), np.nan)
 
     def _mean(self, values: Floats) -> Floats:
-        return np.asarray((values * self.known).sum(axis=1) / np.maximum(self.known.sum(axis=1), 1))
+        return np.asarray(np.vecdot(values, self._shares))
 
     def _scaled(self) -> tuple[Floats, Floats]:
         """The samples in the shape's own terms: phase and height."""
@@ -113,7 +115,7 @@ class Pulses:
         return phase, (self.samples - self.floor[:, None]) / self.height[:, None]
 
     def _learn_shape(self, noise: float) -> None:
-        trust = np.minimum(self.height / np.median(self.height), 1) ** 2 / (1 + self.missing) ** 2
+        trust = np.minimum(self.height / median(self.height), 1) ** 2 / (1 + self.missing) ** 2
         stiffness = 0.05 + (noise / 0.0025) ** 2
         shape = _common_shape(*self._scaled(), self.known * trust[:, None], stiffness)
         low, span = shape.min(), np.ptp(shape) + 1e-12
@@ -123,14 +125,15 @@ class Pulses:
     def _refit(self) -> float:
         """One Gauss-Newton step for every pulse. Returns the typical misfit over the height."""
         phase, height = self._scaled()
-        fitted = _shape_at(self.shape, phase)
-        fall = _shape_at((np.roll(self.shape, 1) - np.roll(self.shape, -1)) * _KNOTS / 2, phase)
+        knots = _knots(phase)
+        fitted = _shape_at(self.shape, knots)
+        fall = _shape_at((self.shape[_PREVIOUS] - self.shape[_NEXT]) * _KNOTS / 2, knots)
         error = (height - fitted) * self.known
-        noise = float(np.sqrt(np.median(self._mean(error**2))))
+        noise = float(np.sqrt(median(self._mean(error**2))))
         slopes = np.stack([np.ones_like(fall), fitted, fall, fall * phase], axis=1)
         # The shape is least sure at its corners, which fall between its knots.
-        bend = abs(np.roll(self.shape, 1) - 2 * self.shape + np.roll(self.shape, -1))
-        doubt = _shape_at(bend + np.roll(bend, 1) + np.roll(bend, -1), phase) / (3 * noise + 2e-3)
+        bend = abs(self.shape[_PREVIOUS] - 2 * self.shape + self.shape[_NEXT])
+        doubt = _shape_at(bend + bend[_PREVIOUS] + bend[_NEXT], knots) / (3 * noise + 2e-3)
         weighted = slopes * (self.known / (1 + doubt**2))[:, None]
         caution = (noise**2 + (0.02 / self.period[:, None]) ** 2) / _EXPECTED_SPREAD**2
         pull = weighted @ error[..., None]
@@ -143,7 +146,7 @@ class Pulses:
 
     def fit_at(self, times: Floats | NDArray[np.intp]) -> Floats:
         """Each pulse's fit at its own row of times."""
-        shape = _shape_at(self.shape, (times - self.centre[:, None]) / self.width[:, None])
+        shape = _shape_at(self.shape, _knots((times - self.centre[:, None]) / self.width[:, None]))
         return self.floor[:, None] + self.height[:, None] * shape
 
     def starts(self) -> Floats:
@@ -172,21 +175,24 @@ class Pulses:
         energy = (now**2 + earlier**2).sum(axis=1)
         return np.asarray(2 * (now * earlier).sum(axis=1) / (energy + 1e-20))
 
-    def curves(self, points: int) -> Floats:
-        """(pulses, points + 1): the area at even steps from each pulse's beginning to its end."""
-        times = self.middle[:, None] + self.period[:, None] * np.linspace(-0.5, 0.5, points + 1)
-        frames = self.frames[self.known]
-        order = np.argsort(frames, kind="stable")
-        frames, samples = frames[order], self.samples[self.known][order]
+    def between_frames(self) -> Callable[[Floats], Floats]:
+        """A function that gives each pulse's area at its own row of times."""
+        order = np.argsort(self.frames[self.known], kind="stable")
+        frames, samples = self.frames[self.known][order], self.samples[self.known][order]
         rest = samples - self.fit_at(self.frames)[self.known][order]
         # What no neighbour shares is mostly noise, unless it lasts from frame to frame.
-        lasting = rest[1:] @ rest[:-1] / (rest @ rest + 1e-20)
+        lasting = (rest[1:] * rest[:-1]).sum() / ((rest**2).sum() + 1e-20)
         rest *= np.clip(0.25 + 2.5 * lasting, 0.25, 1)
-        rest = moving_mean(rest, max(float(np.median(self.period)) / 12, 1))
-        curves = self.fit_at(times) + np.interp(times, frames, rest)
-
+        rest = moving_mean(rest, max(float(median(self.period)) / 12, 1))
         # Where the folds rest shut, the frames say so exactly.
         lowest = np.where(self.known, self.samples, np.inf).min(axis=1, keepdims=True)
         rests = ((self.samples == lowest) & self.known).sum(axis=1, keepdims=True) > 1
-        shut = (curves < lowest) | (np.interp(times, frames, samples) <= lowest)
-        return np.where(rests & shut, lowest, curves)
+
+        def area_at(times: Floats) -> Floats:
+            area = self.fit_at(times) + np.interp(times, frames, rest)
+            if not rests.any():
+                return area
+            shut = (area < lowest) | (np.interp(times, frames, samples) <= lowest)
+            return np.where(rests & shut, lowest, area)
+
+        return area_at

@@ -12,6 +12,7 @@ import numpy as np
 from rima._core import geometry
 from rima.glottis.limits import checked_fps
 from rima.glottis.result import Segmentation
+from rima.voice._signal import median
 from rima.voice.kymogram import Kymogram, grey_blocks, sample_lines
 from rima.voice.measures import SIDE_MEASURES, Measure, Measured, as_table, summarise
 from rima.voice.midline import POSTERIOR_SIDES, checked_midline, checked_posterior, track_midline
@@ -73,20 +74,17 @@ class Vibration(Measured):
         self._found = ~np.isnan(segmentation.area)
         if midline is None:
             window = max(round(_WINDOW_S * (fps or 0)), _WINDOW_FRAMES)
-            lines = track_midline(masks, self._found, posterior, window)
-            self.midline_source = "none" if lines is None else "closure"
+            self.midlines, sides = track_midline(masks, self._found, posterior, window)
+            self.midline_source = "closure" if masks.runs.size else "none"
         else:
-            lines = checked_midline(midline, len(masks), masks.frame_shape)
+            self.midlines = checked_midline(midline, len(masks), masks.frame_shape)
+            sides = geometry.sides(masks, self.midlines.reshape(-1, 4))[:, :2]
             self.midline_source = "user"
-        self.midlines = np.full((len(masks), 2, 2), np.nan) if lines is None else lines
         start, stop = checked_stretch(stretch, first, len(masks))
         chosen = self.midlines[start - first : stop - first]
         opens = segmentation.area[start - first : stop - first] > 0
-        self.midline: Floats = np.median(chosen[opens] if opens.any() else chosen, axis=0)
+        self.midline: Floats = median((chosen[opens] if opens.any() else chosen).T).T
 
-        sides = np.zeros((len(masks), 2))
-        if lines is not None:
-            sides = geometry.sides(masks, lines.reshape(-1, 4))[:, :2]
         self.left_area, self.right_area = self._by_side(sides)
         self.waveform = measure_waveform(
             segmentation, fps, open_level=open_level, stretch=stretch, length_px=self._lengths()

@@ -10,7 +10,7 @@ import numpy as np
 
 from rima.glottis.limits import checked_fps
 from rima.glottis.result import Segmentation
-from rima.voice._signal import stretches
+from rima.voice._signal import median, stretches
 from rima.voice.cycles import decibels, find_cycles
 from rima.voice.measures import DEFINITIONS, SIDE_MEASURES, Measure, Measured, as_table, summarise
 
@@ -120,7 +120,7 @@ def _voiced_cycles(area: Floats, fps: float | None, open_level: float) -> Events
             return too_short
         too_fast = f", or too few frames a cycle: it needs {fewest}"
         return "no vibration" + (too_fast if fps and fps < fewest * HIGHEST_HZ else " was found")
-    usual = float(np.median(events["usual_period"]))
+    usual = float(median(events["usual_period"]))
     if usual < fewest - 0.05:
         return f"too few frames a cycle: {usual:.1f}, and it needs {fewest}"
     if fps is not None and fps / usual > _PITCH_MARGIN * HIGHEST_HZ:
@@ -163,7 +163,7 @@ def _measures(
     reasons = {name: _NO_RATE for name in _NAMES if fps is None and DEFINITIONS[name].needs_rate}
     if length_px is None:
         reasons["amplitude_to_length_px"] = "no glottal length: it needs masks, or length_px"
-    if np.median(events["low"] / amplitude) < -0.2:
+    if median(events["low"] / amplitude) < -0.2:
         reasons["gap_index"] = "the waveform goes well below 0, so its zero is not closure"
     columns, measures = summarise(columns, events["usual_period"], reasons)
     # The means of reciprocals and of logarithms would grow with the noise.
