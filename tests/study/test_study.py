@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 from pathlib import Path
@@ -6,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import recordings as write
+from command import read_table
 from rima.study import Study, folders
 from rima.study.inputs import find_recordings
 from toy_work import shout
@@ -31,8 +31,7 @@ def run(*inputs, threads=1, out="out", command="shout", **settings):
 
 
 def table(name="out/cohort.csv"):
-    with Path(name).open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    return read_table(name)
 
 
 def visible(folder="out"):

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 # A container that claims less states the speed of playback, not of capture.
 LOWEST_CAPTURE_RATE = 500
-# Each decoding thread holds frames, and FFmpeg gains nothing from more.
-_MOST_THREADS = 16
 
 _NAMES = {
     packets.AVI: "AVI",
@@ -88,7 +86,7 @@ class ContainerVideo(Video):
         if table is not None and start >= table.frames_before():
             return
         number, to_grey = start, None
-        threads = min(self._threads, stop - start, _MOST_THREADS)
+        threads = min(self._threads, stop - start)
         with closing(decoding.decode(self._file, table, start, threads)) as frames:
             for frame in islice(frames, stop - start):
                 if (frame.height, frame.width) != self._stored_shape:

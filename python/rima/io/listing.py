@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from rima._atomic import StrPath
@@ -18,15 +19,17 @@ def natural_key(name: StrPath) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], str(name)
 
 
-def list_folder(folder: Path) -> list[Path]:
+def list_folder(folder: Path, suffixes: Collection[str] = ("",)) -> list[Path]:
     """The entries in natural order, without hidden ones such as macOS's `._*`."""
-    entries = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    return sorted(entries, key=lambda entry: natural_key(entry.name))
+    endings = tuple(suffixes)
+    names = os.listdir(folder)  # noqa: PTH208  # Paths are slow to make, and most may be dropped.
+    wanted = (name for name in names if name[0] != "." and name.lower().endswith(endings))
+    return [folder / name for name in sorted(wanted, key=natural_key)]
 
 
 def list_pictures(folder: Path) -> list[Path]:
     """The PNG, BMP, JPEG and TIFF files, in natural order."""
-    return [entry for entry in list_folder(folder) if entry.suffix.lower() in PICTURE_SUFFIXES]
+    return list_folder(folder, PICTURE_SUFFIXES)
 
 
 def beside(path: Path, *suffixes: str) -> Path | None:
@@ -47,8 +50,8 @@ def meta_file(path: Path) -> Path | None:
 
 def photron_header(path: Path) -> Path | None:
     """The header beside a recording, or the only one among a folder's pictures."""
-    within = list_folder(path) if path.is_dir() else []
-    headers = {file.stem: file for file in within if file.suffix.lower() in HEADER_SUFFIXES}
+    within = list_folder(path, HEADER_SUFFIXES) if path.is_dir() else []
+    headers = {file.stem: file for file in within}
     return headers.popitem()[1] if len(headers) == 1 else beside(path, *HEADER_SUFFIXES)
 
 

@@ -10,6 +10,8 @@ from rima._threads import thread_count
 from rima.io.errors import file_size, reading
 from rima.io.video import Video
 
+# Each decoding thread holds frames, and more than these gain nothing.
+_MOST_THREADS = 16
 _CONTAINER_SIGNATURES = (b"RIFF", b"\x1aE\xdf\xa3", b"GIF8")
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"free", b"skip", b"wide", b"pnot")
 _PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"BM")
@@ -32,7 +34,7 @@ def open_video(path: StrPath, fps: float | None = None, *, threads: int | None =
     # The readers load on first use, which keeps `import rima` quick.
     from rima.io import listing
 
-    path, threads = Path(path), thread_count(threads)
+    path, threads = Path(path), min(thread_count(threads), _MOST_THREADS)
     if fps is not None and not 0 < fps < math.inf:
         raise ValueError(f"fps must be a positive number, got {fps}")
     with reading(path):
@@ -82,7 +84,7 @@ def _reader_by_content(path: Path, threads: int) -> Video:
     if head.startswith(TIFF_SIGNATURES):
         from rima.io.tiff import open_tiff
 
-        return open_tiff(path)
+        return open_tiff(path, threads)
     if head.startswith(b"CI,\0"):
         from rima.io.cine import CineVideo
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Generator
 from pathlib import Path
@@ -12,13 +13,14 @@ import numpy as np
 from rima._optional import needed_for
 from rima.io.blocks import Frames, map_on_threads
 from rima.io.errors import file_size, mixed_sizes, reading
-from rima.io.limits import check_frame_size
+from rima.io.limits import MAX_FRAME_SIDE, check_frame_size
 from rima.io.listing import TIFF_SIGNATURES, list_pictures
 from rima.io.pixels import SampleVideo
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_LARGEST_PICTURE_BYTES = 9 * MAX_FRAME_SIDE**2  # Four 16-bit channels, and headers.
 _PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "F"}
 
 
@@ -29,7 +31,8 @@ class PictureFolder(SampleVideo):
         self._files = list_pictures(path.absolute())
         if not self._files:
             raise ValueError("holds no recording, and no PNG, BMP, JPEG or TIFF pictures")
-        self._threads = threads
+        # With nothing to decompress, threads would only wait for one another.
+        self._threads = 1 if self._files[0].suffix.lower() == ".bmp" else threads
         self._first = first = _read_picture(self._files[0])
         shape = (first.shape[0], first.shape[1])
         super().__init__(path, "folder of pictures", len(self._files), shape, first.dtype)
@@ -73,26 +76,27 @@ def _depth(dtype: np.dtype[Any]) -> tuple[str, int]:
 
 def _read_picture(path: Path) -> Frames:
     with reading(path):
-        file_size(path)
-        with path.open("rb") as file:
-            head = file.read(26)
-        if head.startswith(TIFF_SIGNATURES):
+        if file_size(path) > _LARGEST_PICTURE_BYTES:
+            raise ValueError("is too large to be one frame")
+        data = path.read_bytes()  # At once: every further call would hand over the GIL again.
+        if data.startswith(TIFF_SIGNATURES):
             from rima.io.tiff import read_single_page
 
-            return read_single_page(path)
-        with open_picture(path, "PNG", "BMP", "JPEG") as picture:
+            return read_single_page(data)
+        with open_picture(io.BytesIO(data), "PNG", "BMP", "JPEG") as picture:
             check_frame_size(picture.height, picture.width)
-            is_deep_colour = picture.format == "PNG" and head[24] == 16 and head[25] != 0
-            return _read_deep_png(path) if is_deep_colour else samples_of(picture)
+            picture.decodermaxblock = len(data)  # type: ignore[attr-defined]
+            is_deep_colour = picture.format == "PNG" and data[24] == 16 and data[25] != 0
+            return _read_deep_png(data) if is_deep_colour else samples_of(picture)
 
 
-def open_picture(path: Path, *formats: str) -> Image:
+def open_picture(file: Path | io.BytesIO, *formats: str) -> Image:
     """Open a picture of one of Pillow's `formats`, whatever its suffix."""
     with needed_for("reading pictures"):
         from PIL import Image, UnidentifiedImageError
 
     try:
-        return Image.open(path, formats=formats)
+        return Image.open(file, formats=formats)
     except UnidentifiedImageError:
         raise ValueError("is damaged, or not a PNG, BMP, JPEG or TIFF picture") from None
 
@@ -102,13 +106,13 @@ def samples_of(picture: Image) -> Frames:
     return np.asarray(picture if picture.mode in _PLAIN_MODES else picture.convert("RGB"))
 
 
-def _read_deep_png(path: Path) -> Frames:
+def _read_deep_png(data: bytes) -> Frames:
     """Pillow would keep only the upper 8 bits of 16-bit colour."""
     with needed_for("reading 16-bit colour PNG"):
         import av
 
     decoder = av.CodecContext.create("png", "r")
     decoder.thread_count = 1
-    (frame,) = decoder.decode(av.Packet(path.read_bytes()))
+    (frame,) = decoder.decode(av.Packet(data))
     samples: Frames = frame.to_ndarray(format="rgb48be")
     return samples

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import json
 import logging
 import math
 import struct
+import threading
 from collections.abc import Generator
 from contextlib import ExitStack
 from functools import cache
@@ -15,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rima._optional import needed_for
-from rima.io.blocks import Frames
+from rima.io.blocks import Frames, map_on_threads
 from rima.io.errors import file_size, reading
 from rima.io.limits import check_frame_count, check_frame_size
 from rima.io.pictures import like_first, open_picture, samples_of
@@ -39,7 +41,7 @@ _FORMAT = "TIFF stack"
 _LEVELS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
 
 
-def open_tiff(path: Path) -> Video:
+def open_tiff(path: Path, threads: int) -> Video:
     """A page for each frame. Only pages are looked at: some kinds of series name other files."""
     with TiffFile(path) as tiff:
         pages = _count_pages(tiff)
@@ -52,7 +54,7 @@ def open_tiff(path: Path) -> Video:
         if _is_mappable(first) and (offsets := _offsets(tiff, pages, declared)) is not None:
             dtype = np.dtype(first.dtype).newbyteorder(tiff.byteorder)
             return RawVideo(path, _FORMAT, offsets, Layout(dtype, first.shape))
-    return _PagedTiff(path, pages)
+    return _PagedTiff(path, pages, threads)
 
 
 def is_stack(path: Path) -> bool:
@@ -66,12 +68,12 @@ def is_stack(path: Path) -> bool:
         return False
 
 
-def read_single_page(path: Path) -> Frames:
+def read_single_page(data: bytes) -> Frames:
     """The samples of a TIFF that is one frame of a folder."""
-    with TiffFile(path) as tiff, ExitStack() as stack:
+    with TiffFile(io.BytesIO(data)) as tiff:
         if _has_several_frames(tiff):
             raise ValueError("is a stack, not one frame: open it by itself")
-        return _decode(_page(tiff, 0), lambda: stack.enter_context(open_picture(path, "TIFF")))
+        return _decode(_page(tiff, 0), lambda: open_picture(io.BytesIO(data), "TIFF"))
 
 
 def _has_several_frames(tiff: TiffFile) -> bool:
@@ -145,7 +147,8 @@ def _offsets(tiff: TiffFile, pages: int, declared: int) -> range | Frames | None
 class _PagedTiff(SampleVideo):
     """Pages that are decoded one by one."""
 
-    def __init__(self, path: Path, pages: int) -> None:
+    def __init__(self, path: Path, pages: int, threads: int) -> None:
+        self._threads = threads
         self._file = path.absolute()
         self._pages = pages
         (self._first,) = self._decoded(range(1))
@@ -158,10 +161,18 @@ class _PagedTiff(SampleVideo):
             yield like_first(samples, self._first, f"frame {number}")
 
     def _decoded(self, numbers: range) -> Generator[Frames]:
-        with TiffFile(self._file) as tiff, ExitStack() as stack:
-            picture = cache(lambda: stack.enter_context(open_picture(self._file, "TIFF")))
-            for number in numbers:
-                yield _decode(_page(tiff, number), picture)
+        with ExitStack() as files:
+
+            @cache  # An open file has one position, so each thread needs its own.
+            def opened(thread: int) -> tuple[TiffFile, Callable[[], Image]]:
+                picture = cache(lambda: files.enter_context(open_picture(self._file, "TIFF")))
+                return files.enter_context(TiffFile(self._file)), picture
+
+            def decode(number: int) -> Frames:
+                tiff, picture = opened(threading.get_ident())
+                return _decode(_page(tiff, number), picture)
+
+            yield from map_on_threads(decode, numbers, min(self._threads, len(numbers) or 1))
 
 
 def _decode(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
