@@ -1,5 +1,6 @@
 """The `rima` command. Each subcommand is a module with `register(app)`."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import typer
 
 COMMANDS = (
+    "demo",
     "glottis",
     "image",
     "tune",
@@ -59,6 +61,8 @@ def build_app(commands: Sequence[str] = COMMANDS) -> "typer.Typer":
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command and exit. Bad input ends in one line on stderr and the status 1."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a study.
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
         build_app(named or COMMANDS)(arguments, prog_name="rima")

@@ -34,13 +34,13 @@ def info(
 def _describe(video: Video) -> str:
     frames, rows, columns = video.shape
     facts = [
-        ("format", video.format),
-        ("frames", str(frames)),
-        ("size", f"{rows} x {columns} (rows x columns)"),
-        ("depth", f"{video.bit_depth} bits, read as {video.dtype}"),
+        ("Format", video.format),
+        ("Frames", str(frames)),
+        ("Size", f"{rows} x {columns} (rows x columns)"),
+        ("Depth", f"{video.bit_depth} bits, read as {video.dtype}"),
     ]
-    facts.append(("capture rate", rate_text(video.fps, video.fps_source)))
+    facts.append(("Capture rate", rate_text(video.fps, video.fps_source)))
     if video.fps:
-        facts.append(("duration", f"{frames / video.fps:.4g} s"))
-    facts += [("note", note) for note in video.notes]
+        facts.append(("Duration", f"{frames / video.fps:.4g} s"))
+    facts += [("Note", note) for note in video.notes]
     return f"{printable(str(video.path))}\n{fact_lines(facts)}"
