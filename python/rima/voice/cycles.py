@@ -30,6 +30,7 @@ _FRAMES_PER_SHAPE = 4000
 _POINTS = 96
 # Slopes are taken over a 32nd of a cycle, so that they mean the same at every capture rate.
 _SLOPE_POINTS = _POINTS // 32
+_FLAT = 0.002
 _MOST_MISSING = 1 / 6
 _LEAST_EXPLAINED = 0.5
 # A ripple below this share of the area is no vibration.
@@ -59,11 +60,11 @@ def _rise(curves: Floats, open_level: float) -> Floats:
     return np.asarray(last + (level - below) / np.maximum(above - below, 1e-12))
 
 
-def _summit(curves: Floats, depth: float) -> Floats:
-    """The point of each curve's peak; of a top that is flat to within `depth`, its middle."""
+def _summit(curves: Floats) -> Floats:
+    """The point of each curve's peak; of a top that is flat to within `_FLAT`, its middle."""
     point = np.arange(curves.shape[1])
     near = abs(point - curves.argmax(axis=1)[:, None]) < _POINTS / 8
-    top = np.maximum(curves - (curves.max(axis=1, keepdims=True) - depth), 0) * near
+    top = np.maximum(curves - (curves.max(axis=1, keepdims=True) - _FLAT), 0) * near
     return np.asarray(np.vecdot(top, point) / top.sum(axis=1))
 
 
@@ -77,14 +78,14 @@ def _events(pulses: Pulses, open_level: float) -> Events:
     scaled = (curves - low[:, None]) / span
     slopes = curves[:, _SLOPE_POINTS:] - curves[:, :-_SLOPE_POINTS]
     # The speed quotient needs the peak more finely than the other events.
-    before_peak = beginning + step * (_summit(scaled, 0.002) - 1)
+    before_peak = beginning + step * (_summit(scaled) - 1)
     top = area_at(before_peak[:, None] + step[:, None] * np.arange(9) / 4)
     return {
         "start": pulses.starts(),
         "middle": pulses.middle,
         "usual_period": pulses.period,
         "opens": beginning + step * _rise(scaled, open_level),
-        "peaks": before_peak + step * _summit((top - top[:, :1]) / span, 0.0002) / 4,
+        "peaks": before_peak + step * _summit((top - top[:, :1]) / span) / 4,
         "closes": beginning + step * (_POINTS - _rise(scaled[:, ::-1], open_level)),
         "low": low,
         "high": np.maximum(high, top.max(axis=1)),
