@@ -1,5 +1,6 @@
 """The median filter."""
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
@@ -16,7 +17,10 @@ from rima.kernels._order import in_c_order
 __all__ = ["median_filter"]
 
 Array = NDArray[Any]
+# The footprint over all axes, its reach before the element along each, and whether that is usual.
+_Window = tuple[Array, list[int], bool]
 
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 # SciPy's names for the borders, and NumPy's.
 _PADDING: dict[str, Any] = {
     "reflect": "symmetric",
@@ -63,10 +67,12 @@ def median_filter(
         raise TypeError(f"input must be booleans or real numbers, got {image.dtype}")
     if not isinstance(mode, str) or mode not in _PADDING:
         raise ValueError(f"mode must be one of {', '.join(_PADDING)}, got {mode!r}")
-    window, before = _window(image.ndim, size, footprint, origin, axes)
-    centred = before == [length // 2 for length in window.shape]
+    if type(size) is int and type(origin) is int and footprint is None and axes is None:
+        window, before, centred = _cube(image.ndim, size, origin)
+    else:
+        window, before, centred = _window(image.ndim, size, footprint, origin, axes)
     # One element beyond the edge, "nearest" is the same as "reflect".
-    reflects = _PADDING[mode] == "symmetric" or (mode == "nearest" and max(window.shape) <= 3)
+    reflects = _PADDING[mode] == "symmetric" or (mode == "nearest" and max(window.shape, default=0) <= 3)
     if image.size == 0 or image.ndim == 0:
         result = image.copy()
     elif image.ndim == 2 and centred and reflects:
@@ -103,8 +109,7 @@ def _for_each(name: str, values: Any, count: int) -> list[int]:
 
 def _window(
     ndim: int, size: Any, footprint: Any, origin: Any, axes: Any
-) -> tuple[Array, list[int]]:
-    """The footprint over all axes, and how far it reaches before its element along each."""
+) -> _Window:
     if (size is None) == (footprint is None):
         raise ValueError("give either size or footprint")
     axes = range(ndim) if axes is None else normalize_axis_tuple(axes, ndim, "axes")
@@ -122,7 +127,13 @@ def _window(
         if not 0 <= before[axis] < length:
             raise ValueError(f"the origin {origin} lies outside the window")
     window = np.ones(shape, bool) if footprint is None else np.reshape(footprint, shape) != 0
-    return window, before
+    return window, before, before == [length // 2 for length in shape]
+
+
+# Working out the window takes longer than filtering a small image.
+@functools.lru_cache(maxsize=16)
+def _cube(ndim: int, size: int, origin: int) -> _Window:
+    return _window(ndim, size, None, origin, None)
 
 
 def _filter_padded(padded: Array, window: Array, threads: int) -> Array:
@@ -147,7 +158,7 @@ def _filter_padded(padded: Array, window: Array, threads: int) -> Array:
 
 def _filter_plane(image: Array, window: Array, threads: int) -> Array:
     plane, transposed = in_c_order(image)
-    kind, unsigned = plane.dtype.kind, f"u{plane.itemsize}"
+    kind, unsigned = plane.dtype.kind, _UNSIGNED[plane.itemsize]
     if kind == "f" and np.isnan(plane.max()):
         raise ValueError("input holds NaN, which has no place in an order: replace it first")
     # Without a minus sign, numbers of any type are in the same order as their bits.

@@ -15,7 +15,7 @@ use crate::support::threads::spread;
 use crate::support::{arrays, simd, value_error};
 
 /// The pixels in a job: few enough to be counted while they are still in the cache.
-const JOB: usize = 1 << 19;
+const JOB: usize = 1 << 18;
 
 trait Counted: Pixel + Sample + Element {
     fn count(pixels: &[Self], counts: &mut Vec<u64>);
@@ -24,7 +24,7 @@ trait Counted: Pixel + Sample + Element {
 impl Counted for u8 {
     fn count(pixels: &[u8], counts: &mut Vec<u64>) {
         counts.resize(256, 0);
-        histogram::count_u8(pixels, counts.first_chunk_mut().expect("256 counts"));
+        histogram::count_u8(simd::level(), pixels, counts.first_chunk_mut().expect("256 counts"));
     }
 }
 

@@ -61,7 +61,7 @@ pub fn segment(
     }
     smooth_rows(level, image, Smoothing::MedianTwice, 0, labels)?;
     let mut histogram = [0; 256];
-    count_u8(labels, &mut histogram);
+    count_u8(level, labels, &mut histogram);
     let cuts = gunmm::cuts(&histogram, settings)?;
     let thresholds: Vec<u8> = cuts.thresholds.iter().map(|&bin| bin as u8).collect();
     classify_in_place(level, labels, &thresholds)?;

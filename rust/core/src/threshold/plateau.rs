@@ -55,8 +55,7 @@ fn smooth(histogram: &[u64]) -> Vec<u64> {
 }
 
 /// How many of the first heights have a range under `limit`.
-fn flat_length(heights: &[u64], limit: f64) -> usize {
-    let limit = libm::ceil(limit) as u64;
+fn flat_length(heights: &[u64], limit: u64) -> usize {
     let (mut low, mut high) = (u64::MAX, 0);
     let stays_flat = |&&height: &&u64| {
         (low, high) = (low.min(height), high.max(height));
@@ -67,9 +66,11 @@ fn flat_length(heights: &[u64], limit: f64) -> usize {
 
 /// Flat windows, joined where they share a bin.
 pub(super) fn scan(heights: &[u64], limit: f64, settings: &Settings) -> Vec<[usize; 2]> {
-    let mut plateaus: Vec<[usize; 2]> = Vec::new();
+    let (mut plateaus, limit) = (Vec::<[usize; 2]>::new(), libm::ceil(limit) as u64);
     for (first, window) in heights.windows(settings.window).enumerate().step_by(settings.step) {
-        if flat_length(window, limit) == window.len() {
+        // Comparing the ends settles nearly every window on a slope.
+        let ends_agree = window[0].abs_diff(window[window.len() - 1]) < limit;
+        if ends_agree && flat_length(window, limit) == window.len() {
             let last = first + window.len() - 1;
             match plateaus.last_mut() {
                 Some([_, end]) if first <= *end => *end = last,
@@ -82,7 +83,7 @@ pub(super) fn scan(heights: &[u64], limit: f64, settings: &Settings) -> Vec<[usi
 
 /// The paper's conditions i to iii: the longest flat intervals, from the lowest level up.
 fn strict_scan(heights: &[u64], limit: f64, shortest_share: f64) -> Vec<[usize; 2]> {
-    let shortest = shortest_share * heights.len() as f64;
+    let (shortest, limit) = (shortest_share * heights.len() as f64, libm::ceil(limit) as u64);
     let (mut plateaus, mut first) = (Vec::new(), 0);
     while first < heights.len() {
         let length = flat_length(&heights[first..], limit);

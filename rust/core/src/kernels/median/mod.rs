@@ -82,7 +82,7 @@ impl<T: Sample> Median<T> {
 
     /// The rows that are filtered together. Asking for fewer takes as long.
     pub fn rows_at_once(&self) -> usize {
-        self.network.as_ref().map_or(1, |network| network.medians.len())
+        self.network.as_ref().map_or(three::ROWS, |network| network.medians.len())
     }
 
     /// Fills `out` with whole rows of the filtered image, from `first_row` on. Allocates nothing.
@@ -125,17 +125,21 @@ impl<T: Sample> Median<T> {
     #[inline(always)]
     fn run<S: Simd>(simd: S, network: &Network, memory: &mut [T]) {
         let lanes = T::Native::<S>::LEN;
-        // Clamping proves the bounds to the compiler once for a whole strip.
-        let Some(last) = memory.len().checked_sub(Self::STRIP) else { return };
         for step in &network.steps {
-            let [a, b] = step.inputs.map(|at| last.min(at as usize));
-            let [low, high] = step.outputs.map(|at| last.min(at as usize));
+            let [a, b] = step.inputs.map(|at| at as usize);
+            let [low, high] = step.outputs.map(|at| at as usize);
             for vector in 0..Self::STRIP / lanes {
                 let lane = vector * lanes;
-                let a = T::Native::<S>::from_slice(simd, &memory[a..][lane..lane + lanes]);
-                let b = T::Native::<S>::from_slice(simd, &memory[b..][lane..lane + lanes]);
-                a.min(b).store_slice(&mut memory[low..][lane..lane + lanes]);
-                a.max(b).store_slice(&mut memory[high..][lane..lane + lanes]);
+                let a = T::Native::<S>::from_slice(
+                    simd,
+                    &memory[a..][..Self::STRIP][lane..lane + lanes],
+                );
+                let b = T::Native::<S>::from_slice(
+                    simd,
+                    &memory[b..][..Self::STRIP][lane..lane + lanes],
+                );
+                a.min(b).store_slice(&mut memory[low..][..Self::STRIP][lane..lane + lanes]);
+                a.max(b).store_slice(&mut memory[high..][..Self::STRIP][lane..lane + lanes]);
             }
         }
     }

@@ -29,7 +29,7 @@ pub(super) struct Network {
 
 impl Network {
     pub fn rectangle(window: Shape, strip: usize) -> Self {
-        let band = (window.rows / 2).next_power_of_two().min(32);
+        let band = (window.rows / 2).next_power_of_two().clamp(4, 32).min(1 << window.rows.ilog2());
         let mut builder = Builder::new(window, band, strip);
         let rows: Vec<_> = (0..builder.patch.rows)
             .map(|row| builder.sort((0..window.columns).map(|column| (row, column))))

@@ -1,5 +1,8 @@
 //! Counting the pixels of each level.
 
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod bit_planes;
+
 use alloc::vec::Vec;
 
 use fearless_simd::dispatch;
@@ -14,10 +17,18 @@ const TABLES: usize = 8;
 ///
 /// ```
 /// let mut counts = [0; 256];
-/// rima_core::kernels::histogram::count_u8(&[1, 3, 1], &mut counts);
+/// rima_core::kernels::histogram::count_u8(rima_core::simd::best(), &[1, 3, 1], &mut counts);
 /// assert_eq!(counts[..4], [0, 2, 0, 1]);
 /// ```
-pub fn count_u8(pixels: &[u8], counts: &mut [u64; 256]) {
+pub fn count_u8(level: Level, pixels: &[u8], counts: &mut [u64; 256]) {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(simd) => count_by_tables(bit_planes::count(simd, pixels, counts), counts),
+        _ => count_by_tables(pixels, counts),
+    }
+}
+
+fn count_by_tables(pixels: &[u8], counts: &mut [u64; 256]) {
     // No 32-bit counter can overflow within a part.
     for part in pixels.chunks(1 << 30) {
         // The padding keeps one level's counters from lying a multiple of 4 KiB apart.
