@@ -109,9 +109,9 @@ def zipped_tiff(path, frames):
 
 
 FORMATS = [
-    ("AVI, raw grey", "a.avi", 6000, encoded("rawvideo"), with_av),
+    ("AVI, raw grey", "a.avi", 6000, whole(write.write_video, "rawvideo"), with_av),
     ("AVI, raw with a palette", "a.avi", 6000, whole(write.write_bitmap_avi), with_av),
-    ("AVI, raw colour", "a.avi", 2400, encoded("rawvideo", "bgr24"), with_av),
+    ("AVI, raw colour", "a.avi", 2400, whole(write.write_video, "rawvideo", "bgr24"), with_av),
     ("AVI, MJPEG", "a.avi", 2400, encoded("mjpeg", "yuvj420p", qmin="2", qmax="2"), with_av),
     ("MP4, H.264", "a.mp4", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
     ("MOV, H.264", "a.mov", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
@@ -218,7 +218,7 @@ def long_row(name, path, frames, reader):
 def long_tables(clip):
     frames, times, peaks = repeated(clip, LONG), [], []
     for name, file, write_frames in [
-        ("AVI, raw grey", "a.avi", lambda path, count: encoded("rawvideo")(path, clip, count)),
+        ("AVI, raw grey", "a.avi", lambda path, count: write.write_video(path, frames[:count], "rawvideo")),
         ("TIFF stack", "a.tif", lambda path, count: write.write_tiff(path, frames[:count])),
         (".npy", "a.npy", lambda path, count: write.write_npy(path, frames[:count])),
     ]:

@@ -132,7 +132,7 @@ def in_brief(outcome: "Outcome") -> str:
         facts.append(f"{row['f0_hz']:.1f} Hz")
     if row["fps"] is None:
         facts.append("capture rate unknown (--fps supplies it)")
-    facts += filter(None, [row["notes"], outcome.reused and "up to date"])
+    facts += filter(None, [row["notes"], "up to date" if outcome.reused else None])
     return f"{outcome.input} -> {outcome.folder}: {'; '.join(facts)}"
 
 
