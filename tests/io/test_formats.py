@@ -222,6 +222,17 @@ def test_floats_become_the_levels_that_the_array_would(tmp_path):
         np.testing.assert_array_equal(rima.open_video(path)[:], expected)
 
 
+def test_a_loop_over_the_indices_seldom_seeks(tmp_path, monkeypatch):
+    frames, opened = numbered_frames(100), []
+    video = rima.open_video(write.write_with_pillow(tmp_path / "a.gif", frames))
+    monkeypatch.setattr(av, "open", lambda *a, real=av.open, **k: opened.append(1) or real(*a, **k))
+    video[0][...] = 0
+    np.testing.assert_array_equal([video[index] for index in range(100)], frames)
+    assert 0 < len(opened) < 8
+    with pytest.raises(IndexError, match="no frame 100"):
+        video[100]
+
+
 def test_leaving_a_loop_early_ends_the_reading_thread(tmp_path):
     video = rima.open_video(write.write_video(tmp_path / "a.mkv", numbered_frames()))
     before = threading.active_count()

@@ -61,11 +61,20 @@ def ahead(
     abandoned = threading.Event()
     blocks = group(takewhile(lambda _: not abandoned.is_set(), pieces))
     reader = ThreadPoolExecutor(1, thread_name_prefix="rima-reader")
+    # The reader keeps a block until the caller is done with it, and so is the one to unmap it.
+    handed: deque[Frames | None] = deque()
+
+    def read_next() -> None:
+        while len(handed) > 1:
+            handed.popleft()
+        handed.append(next(blocks, None))
+
     try:
-        coming = reader.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = reader.submit(next, blocks, None)
+        reader.submit(read_next).result()
+        while (block := handed[-1]) is not None:
+            coming = reader.submit(read_next)
             yield block
+            coming.result()
     finally:
         abandoned.set()
         reader.shutdown()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 from abc import ABC, abstractmethod
@@ -17,6 +18,7 @@ from rima.io.limits import check_frame_count, check_frame_size
 
 UNEVENLY_TIMED = "its frames are unevenly timed, so some may have been dropped"
 _ITERATION_BLOCK = 32
+_READ_AHEAD_PIXELS = 2**25
 
 
 class Video(ABC):
@@ -49,6 +51,7 @@ class Video(ABC):
         self.fps: float | None = None
         self.fps_source: str | None = None
         self.notes: list[str] = []
+        self._recent: tuple[range, Frames] = range(0), np.empty(0)
 
     @abstractmethod
     def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
@@ -101,8 +104,15 @@ class Video(ABC):
         if not -len(self) <= number < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames, so no frame {number}")
         number %= len(self)
-        frame: Frames = self._take(range(number, number + 1))[0]
-        return frame
+        numbers, frames = self._recent
+        if number not in numbers:
+            # A loop over the indices reads ever further ahead, or each frame would cost a seek.
+            most = max(1, _READ_AHEAD_PIXELS // math.prod(self.frame_shape))
+            count = min(4 * len(numbers), most) if numbers and number == numbers.stop else 1
+            numbers = range(len(self))[number : number + count]
+            frames = self._take(numbers)
+            self._recent = numbers, frames
+        return np.array(frames[number - numbers.start])
 
     def _take(self, numbers: range) -> Frames:
         taken = np.empty((len(numbers), *self.frame_shape), self.dtype)
