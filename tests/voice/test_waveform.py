@@ -192,6 +192,13 @@ def test_no_measure_is_made_up(area, fps, reason):
         assert reason in measure.reason
 
 
+def test_a_short_clip_gives_pitch_but_no_jitter():
+    wave = measure_waveform(steady(330, 30), FPS)
+    assert wave.f0_hz == pytest.approx(330, rel=0.01)
+    assert wave.open_quotient == pytest.approx(0.581, abs=0.04)
+    assert "too few cycles" in wave.reasons["jitter_percent"]
+
+
 def test_what_can_be_had_is_still_given():
     no_rate, coarse = measure_waveform(steady(220), None), measure_waveform(steady(830), FPS)
     assert math.isnan(no_rate.f0_hz)

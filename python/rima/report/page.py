@@ -56,7 +56,7 @@ def _facts(result: summary.Result) -> dict[str, str]:
     more = len(wave.voiced) - _LISTED_STRETCHES
     facts["Voiced"] = "no stretch was found"
     if wave.voiced:
-        facts["Voiced"] = f"{len(wave.cycles):,} cycles in frames {listed}"
+        facts["Voiced"] = f"{summary.cycle_count(len(wave.cycles))} in frames {listed}"
         facts["Voiced"] += f" and {more:,} more stretches" if more > 0 else ""
     if wave.stretch[1] - wave.stretch[0] < frames:
         facts["Voiced"] += "; only frames {}:{} were searched".format(*wave.stretch)

@@ -119,6 +119,11 @@ def figure(value: float | None, unit: str = "") -> str:
     return f"{value:z,.{digits}f}"
 
 
+def cycle_count(count: int) -> str:
+    """A number of cycles, in words."""
+    return "1 cycle" if count == 1 else f"{count:,} cycles"
+
+
 def terminal_lines(row: Mapping[str, Any]) -> list[str]:
     """A short table of a row of `cohort.csv`."""
     lacking = [part.partition(": ")[::2] for part in row["not_measured"].split(" | ")]
@@ -126,7 +131,7 @@ def terminal_lines(row: Mapping[str, Any]) -> list[str]:
     if not row["cycles"]:
         return [f"  No voice measures: {lacking[0][1]}"]
     voiced = f"frames {row['voiced_start_frame']}:{row['voiced_stop_frame']}"
-    lines = [f"  {'Voiced':<23}{row['cycles']} cycles in {voiced}"]
+    lines = [f"  {'Voiced':<23}{cycle_count(row['cycles'])} in {voiced}"]
     for name in _IN_TERMINAL:
         label, unit = DEFINITIONS[name][:2]
         value = f"{figure(row[name])} {unit}".strip() + f" (SD {figure(row[f'sd_{name}'])})"

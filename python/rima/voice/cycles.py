@@ -38,6 +38,7 @@ _LEAST_SWING = 0.005
 # Noise repeats now and then by chance. A stretch is voiced if its cycles' harmonics-to-noise
 # ratios add up to this, and it has two at least.
 _LEAST_EVIDENCE_DB = 28
+_OPENINGS_IN_A_CLIP, _LEAST_PERIOD_IN_A_CLIP = 4, 7
 
 
 def decibels(likeness: Floats) -> Floats:
@@ -138,6 +139,8 @@ def _troughs(area: Floats, openings: Openings) -> tuple[Floats, Floats]:
     centres = openings.centre.astype(np.intp)
     lows = np.minimum.reduceat(area, np.append(0, centres))
     highs = np.maximum.reduceat(area, np.append(0, (centres[1:] + centres[:-1]) // 2))
+    # The recording may begin or end within an opening.
+    lows[0], lows[-1] = lows[:2].min(), lows[-2:].min()
     return lows[1:], highs - np.maximum(lows[1:], lows[:-1])
 
 
@@ -149,6 +152,31 @@ def _baseline(
     levels = median(neighbours(lows[between], 2))
     times = (openings.centre[between] + openings.centre[between + 1]) / 2
     return times, steadied(levels, 5, 0.03 * swing[between])
+
+
+def _away_from(silent: Flags) -> Flags:
+    """The openings with voice on both sides. Where it starts or stops, one may be only a part."""
+    near = silent.copy()
+    near[:-2] |= silent[1:-1]
+    near[2:] |= silent[1:-1]
+    return ~near
+
+
+def _voiced(events: Events, openings: Openings) -> Flags:
+    """Which openings begin a cycle that is to be measured."""
+    whole, fits = events["whole"], events["fits"]
+    usable = whole & fits & _away_from(whole & ~fits)
+    ratio = events["period"] / np.maximum(events["usual_period"], 1)
+    ended, fewest, least_evidence = np.append(usable[1:], False), 2, _LEAST_EVIDENCE_DB
+    if len(usable) <= _OPENINGS_IN_A_CLIP and openings.period.min() >= _LEAST_PERIOD_IN_A_CLIP:
+        # A clip has no cycle to spare: one will do, and the next need only begin.
+        ended[-2], fewest, least_evidence = fits[-1], 1, 0.6 * _LEAST_EVIDENCE_DB
+    voiced = usable & ended & (ratio > 0.5) & (ratio < 1.5)
+    evidence = decibels(events["likeness"]).clip(0)
+    for start, stop in stretches(voiced):
+        if stop - start < fewest or evidence[start:stop].sum() < least_evidence:
+            voiced[start:stop] = False
+    return np.asarray(voiced)
 
 
 def find_cycles(area: Floats, longest_period: float, open_level: float) -> Events | None:
@@ -165,8 +193,9 @@ def find_cycles(area: Floats, longest_period: float, open_level: float) -> Event
     seen = np.interp(openings.centre, frames, moving_mean(np.isnan(area) * 1.0, 8)) < 0.5
     lows, swing = _troughs(unbroken, openings)
     # Drift in whole pixels makes even steps, but it never turns back.
-    wanted = openings.vibrating & seen & (swing > _LEAST_SWING * abs(lows))
-    if np.count_nonzero(wanted[:-1] & wanted[1:]) < 2:
+    moves = openings.vibrating & (swing > _LEAST_SWING * abs(lows))
+    wanted = seen & _away_from(seen & ~moves)
+    if np.count_nonzero(wanted[:-1] & wanted[1:]) < 1:
         return None
     baseline = _baseline(lows, swing, openings, wanted)
     # Rounding keeps equal areas equal.
@@ -175,17 +204,7 @@ def find_cycles(area: Floats, longest_period: float, open_level: float) -> Event
     for name in ("low", "high"):
         events[name] += np.interp(openings.centre, *baseline)
 
-    whole, fits = events.pop("whole"), events.pop("fits")
-    # The opening at which the voice starts or stops may be only a part of one.
-    silent = np.pad(seen & (~wanted | whole & ~fits), 1)
-    silent[[1, -2]] = False
-    usable = whole & fits & ~silent[:-2] & ~silent[2:]
-    ratio = events["period"] / np.maximum(events["usual_period"], 1)
-    voiced = usable & np.append(usable[1:], False) & (ratio > 0.5) & (ratio < 1.5)
-    evidence = decibels(events["likeness"]).clip(0)
-    for start, stop in stretches(voiced):
-        if stop - start < 2 or evidence[start:stop].sum() < _LEAST_EVIDENCE_DB:
-            voiced[start:stop] = False
+    voiced = _voiced(events, openings)
     if not voiced.any():
         return None
     events["follows"] = np.append(False, voiced[:-1])

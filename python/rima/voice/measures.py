@@ -20,7 +20,7 @@ class Definition(NamedTuple):
     label: str
     unit: str = ""
     frames_per_cycle: int = 8
-    cycles: int = 2
+    cycles: int = 1
     needs_rate: bool = False
 
 
@@ -81,10 +81,11 @@ def summarise(
             usual = np.median(frames_per_cycle)
             reason = f"too few frames a cycle: {usual:.1f}, and it needs {needs.frames_per_cycle}"
         elif reason is None and count < needs.cycles:
-            reason = f"too few cycles: it has {count} values, and needs {needs.cycles}"
+            reason = f"too few cycles: {count} give a value, and it needs {needs.cycles}"
         kept[name] = np.where(known & (reason is None), values, np.nan)
         if reason is None:
-            mean, deviation = float(values[known].mean()), float(values[known].std(ddof=1))
+            mean = float(values[known].mean())
+            deviation = float(values[known].std(ddof=1)) if count > 1 else math.nan
             measures[name] = Measure(mean, deviation, count, needs.unit, None)
         else:
             measures[name] = Measure.lacking(name, reason)

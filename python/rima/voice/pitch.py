@@ -84,7 +84,7 @@ def find_openings(area: Floats, longest_period: float) -> Openings | None:
     fundamental = moving_mean(moving_mean(ripple * np.exp(-1j * expected), period), period)
     turns = np.maximum.accumulate(expected + np.unwrap(np.angle(fundamental))) / (2 * np.pi)
     whole = np.arange(np.ceil(turns[0]), turns[-1])
-    if len(whole) < 3:
+    if len(whole) < 2:
         return None
     centre = _evened(np.interp(whole, turns, frames))
     spacing = median(neighbours(np.gradient(centre), 2))

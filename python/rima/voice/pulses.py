@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rima.voice._signal import median, moving_mean, steadied
+from rima.voice._signal import bridged, median, moving_mean, steadied
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -98,6 +98,8 @@ class Pulses:
         # Levels that depended on where a pulse's frames fall would warp the common shape.
         mean = self._mean(self.samples)
         deviation = np.sqrt(self._mean((self.samples - mean[:, None]) ** 2)) + 1e-12
+        partial = self.missing > self.missing.min()
+        mean, deviation = (bridged(np.where(partial, np.nan, level)) for level in (mean, deviation))
         self.floor, self.height = (
             steadied(level, 15, 0.2 * deviation) for level in (mean, deviation)
         )
@@ -184,14 +186,14 @@ class Pulses:
         lasting = (rest[1:] * rest[:-1]).sum() / ((rest**2).sum() + 1e-20)
         rest *= np.clip(0.25 + 2.5 * lasting, 0.25, 1)
         rest = moving_mean(rest, max(float(median(self.period)) / 12, 1))
-        # Where the folds rest shut, the frames say so exactly.
+        # Where the folds rest shut the frames show the level, and a spline would swing below it.
         lowest = np.where(self.known, self.samples, np.inf).min(axis=1, keepdims=True)
-        rests = ((self.samples == lowest) & self.known).sum(axis=1, keepdims=True) > 1
+        above = np.where(self.known, self.samples - lowest, np.inf) / self.height[:, None]
+        at_rest, near_rest = (above == 0).sum(axis=1), (above < 0.02).sum(axis=1)
+        rests = ((at_rest > 1) | (near_rest > np.maximum(0.14 * self.period, 2)))[:, None]
 
         def area_at(times: Floats) -> Floats:
             area = self.fit_at(times) + np.interp(times, frames, rest)
-            if not rests.any():
-                return area
             shut = (area < lowest) | (np.interp(times, frames, samples) <= lowest)
             return np.where(rests & shut, lowest, area)
 

@@ -102,7 +102,7 @@ def _voiced_cycles(area: Floats, fps: float | None, open_level: float) -> Events
     """The cycles' events, or why there are none."""
     longest = _LONGEST_PERIOD_WITHOUT_RATE if fps is None else _PITCH_MARGIN * fps / LOWEST_HZ
     fewest = DEFINITIONS["f0_hz"].frames_per_cycle
-    too_short = f"too few cycles: {len(area)} frames do not show three whole openings in a row"
+    too_short = f"too few cycles: {len(area)} frames do not show two like cycles"
     if longest < fewest:
         return f"too few frames a cycle: {fps:g} frames/s is too slow for {LOWEST_HZ} Hz and above"
     if len(area) < _FEWEST_FRAMES:
