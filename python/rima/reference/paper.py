@@ -78,7 +78,7 @@ def locate(
 ) -> Location | None:
     """Steps 2 to 12, or None if nothing moves."""
     top, left, bottom, right = roi or (0, 0, *block.shape[1:])
-    frames = transform_contrast(block) if contrast_transform else block
+    frames = contrast_curve(block)[block] if contrast_transform else block
     variation = temporal_tv(frames[:, top:bottom, left:right]).astype(np.uint32)
     filtered = median_filter(variation, median_size)
     maxima = np.concatenate([filtered.max(axis=0), filtered.max(axis=1)])
@@ -94,8 +94,8 @@ def locate(
     return Location((top, left, bottom, right), slice_image, alike) if alike else None
 
 
-def transform_contrast(block: Levels) -> NDArray[np.uint8]:
-    """Eq. 7. I_High is the 90th percentile of evenly spaced rows, each from the next frame."""
+def contrast_curve(block: Levels) -> NDArray[np.uint8]:
+    """Eq. 7 by level. I_High is the 90th percentile of spaced rows, each from the next frame."""
     frames, rows, columns = block.shape
     index = np.arange(min(-(-8192 // columns), rows))
     sample = block[index % frames, (2 * index + 1) * rows // (2 * len(index))]
@@ -103,7 +103,7 @@ def transform_contrast(block: Levels) -> NDArray[np.uint8]:
     shift = max(high.bit_length() - 8, 0)
     levels = np.arange(np.iinfo(block.dtype).max + 1) >> shift
     table = np.floor(255 * np.minimum(levels / (high >> shift), 1) ** 1.8 + 0.5)
-    return np.asarray(table.astype(np.uint8)[block])
+    return np.asarray(table, np.uint8)
 
 
 def most_active_region(variation: Levels, threshold: float) -> NDArray[np.bool_]:
