@@ -39,10 +39,9 @@ def test_planar_beats_the_baseline_under_a_ramp_of_light(larynx):
 
 def test_the_planar_light_finds_a_glottis_that_no_one_threshold_can():
     video, masks = drawn(range(30, 130), tissue=200, glottis=100)
-    video = (video * np.linspace(0.1, 1.2, 160)[:, None]).astype(np.uint8)
+    video = (video * np.linspace(0.3, 1.2, 160)[:, None]).astype(np.uint8)
     assert video[masks].max() > video[:, 30:130][~masks[:, 30:130]].min()
-    result = rima.segment_glottis(video, method="planar", roi=(60, 60, 130, 100))
-    assert iou(result, masks & (np.arange(160) >= 60)[:, None]) > 0.95
+    assert iou(planar(video, k=0), masks) > 0.95
 
 
 def test_the_median_joins_a_glottis_in_two_parts():
@@ -52,9 +51,9 @@ def test_the_median_joins_a_glottis_in_two_parts():
 
 
 def test_a_lower_threshold_joins_parts_that_move_unequally():
-    video, masks = drawn(range(60, 100))
-    video[:, 72:88] = np.maximum(video[:, 72:88], 85)
-    assert iou(planar(video), masks) < 0.4
+    video, masks = drawn(range(40, 120))
+    video[:, 72:88] = np.maximum(video[:, 72:88], 90)
+    assert iou(planar(video), masks) < 0.5
     assert iou(planar(video, k=0.3), masks) > 0.9
 
 

@@ -44,5 +44,10 @@ def temporal_tv(video: ArrayLike) -> NDArray[np.uint32] | NDArray[np.uint64]:
 
 def _sums(frames: NDArray[np.generic]) -> NDArray[np.uint32]:
     sums = np.empty(frames.shape[1:3], np.uint32)
+    count, rows, columns = frames.shape[:3]
+    if frames.size and frames[0].flags.c_contiguous:
+        # Each row has a fixed cost, so short ones are laid end to end.
+        joined = max(n for n in range(1, 17) if rows % n == 0 and (n - 1) * columns < 2048)
+        frames = frames.reshape(count, rows // joined, -1, *frames.shape[3:])
     kernels.temporal_tv(readable(frames), sums.reshape(-1))
     return sums

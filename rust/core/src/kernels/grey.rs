@@ -1,7 +1,7 @@
 //! Colour to grey, by the one rule that all of rima uses.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64, u16x32};
 
 use super::runs::cast;
 use crate::{Layout, Level, Pixel};
@@ -32,7 +32,7 @@ pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, ou
                 (3, Some(1)) => interleaved::<_, P, 3>(simd, row, out),
                 (4, Some(1)) => interleaved::<_, P, 4>(simd, row, out),
                 (1, Some(channel)) => planes(row, channel, out),
-                (2, None) => every::<P, 2>(row, out),
+                (2, None) => every_other(simd, row, out),
                 (3, None) => every::<P, 3>(row, out),
                 _ => 0,
             };
@@ -56,6 +56,27 @@ fn every<P: Pixel, const STEP: usize>(row: &[P], out: &mut [P]) -> usize {
         *out = pixel[0];
     }
     pixels.len()
+}
+
+#[inline(always)]
+fn every_other<S: Simd, P: Pixel>(simd: S, row: &[P], out: &mut [P]) -> usize {
+    const LANES: usize = 32;
+    let columns = out.len().min(row.len() / 2);
+    if P::BITS != 8 || columns < LANES {
+        return every::<P, 2>(row, out);
+    }
+    for vector in 0..columns.div_ceil(LANES) {
+        let column = (vector * LANES).min(columns - LANES);
+        let bytes = cast(row[2 * column..].as_chunks().0[0], |level| level as u8);
+        let pairs: u16x32<S> = u8x64::load_array(simd, bytes).bitcast();
+        let (low, high) = (pairs & 0xff).split();
+        for (out, level) in
+            out[column..][..LANES].iter_mut().zip(low.relaxed_narrow(high).to_array())
+        {
+            *out = P::narrow(level.into());
+        }
+    }
+    columns
 }
 
 #[inline(always)]

@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u8x64, u16x32, u32x16};
+use fearless_simd::{dispatch, u8x16, u8x64, u16x32, u32x16};
 
 use super::grey::shuffles_bytes;
 use super::runs::cast;
-use crate::{Error, Image, Level, Pixel, Rect, Result, Video};
+use crate::{Error, Image, Level, Pixel, Rect, Result, Shape, Video};
 
 /// The changes summed in registers at a time. More would exceed the ways of the first-level cache,
 /// since frames usually lie a power of two apart.
@@ -15,7 +15,7 @@ const GROUP: usize = 8;
 /// The pixels whose sums stay in the second-level cache while the frames go by.
 const BAND_PIXELS: usize = 1 << 16;
 /// The pixels of each frame that are made grey at a time.
-const STRIP_PIXELS: usize = 1 << 10;
+const STRIP_PIXELS: usize = 1 << 11;
 
 /// A map from levels to bytes, applied before frames are compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +69,10 @@ impl<P: Pixel> Variation<P> {
             return Err(Error::Length { expected: shape.pixels(), found: sums.len() });
         }
         let band_rows = (BAND_PIXELS / size_of::<P>()).div_ceil(shape.columns);
-        let strip_rows = STRIP_PIXELS.div_ceil(shape.columns);
+        // Grey frames are borrowed, which leaves the buffer empty, and need no strips.
+        video.frame(0).grey(level, Shape::new(1, 1).whole(), &mut self.grey[0]);
+        let strip_rows =
+            if self.grey[0].is_empty() { band_rows } else { STRIP_PIXELS.div_ceil(shape.columns) };
         let band_end = shape.rows.min(self.row + band_rows);
         let band = &mut sums[self.row * shape.columns..band_end * shape.columns];
         if self.frame == 0 {
@@ -206,7 +209,14 @@ fn bytes<S: Simd, P: Pixel>(simd: S, pixels: &[P], curve: Option<&Curve>) -> u8x
         let shift = curve.map_or(0, |curve| curve.shift);
         (words(simd, pixels) >> shift).saturating_narrow(words(simd, &pixels[32..]) >> shift)
     };
-    let Some(Curve { table, .. }) = curve else { return levels };
+    match curve {
+        Some(curve) => look_up(simd, &curve.table, levels),
+        None => levels,
+    }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, table: &[u8; 256], levels: u8x64<S>) -> u8x64<S> {
     if !shuffles_bytes(simd) {
         let mut levels = levels.to_array();
         for level in &mut levels {
@@ -214,10 +224,32 @@ fn bytes<S: Simd, P: Pixel>(simd: S, pixels: &[P], curve: Option<&Curve>) -> u8x
         }
         return u8x64::load_array(simd, levels);
     }
-    let quarters = table.as_chunks::<64>().0;
-    let low = u8x64::load_array(simd, quarters[0]).concat_swizzle_dyn(quarters[1], levels & 127);
-    let high = u8x64::load_array(simd, quarters[2]).concat_swizzle_dyn(quarters[3], levels & 127);
-    levels.simd_lt(128).select(low, high)
+    if S::u8s::LEN == LANES {
+        let quarters = table.as_chunks::<64>().0;
+        let low =
+            u8x64::load_array(simd, quarters[0]).concat_swizzle_dyn(quarters[1], levels & 127);
+        let high =
+            u8x64::load_array(simd, quarters[2]).concat_swizzle_dyn(quarters[3], levels & 127);
+        return levels.simd_lt(128).select(low, high);
+    }
+    // Narrower vectors look up 16 bytes at a time, and each high bit then chooses between two.
+    let mut out = levels;
+    for part in out.as_mut_slice().chunks_exact_mut(S::u8s::LEN) {
+        let levels = S::u8s::from_slice(simd, part);
+        let mut found = [levels; 16];
+        for (found, &sixteen) in found.iter_mut().zip(table.as_chunks().0) {
+            let sixteen = S::u8s::block_splat(u8x16::load_array(simd, sixteen));
+            *found = sixteen.swizzle_dyn_within_blocks(levels & 15);
+        }
+        for bit in 4..8 {
+            let set = (levels << (7 - bit)).cast_signed().simd_lt(0);
+            for pair in 0..1 << (7 - bit) {
+                found[pair] = set.select(found[2 * pair + 1], found[2 * pair]);
+            }
+        }
+        found[0].store_slice(part);
+    }
+    out
 }
 
 #[cfg(test)]
@@ -225,7 +257,6 @@ mod tests {
     use alloc::vec;
 
     use super::*;
-    use crate::Shape;
 
     fn agrees_with_a_plain_sum<P: Pixel>(shape: Shape, curve: Option<&Curve>) {
         let (frames, pixels) = (12, shape.pixels());
