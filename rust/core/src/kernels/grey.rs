@@ -3,13 +3,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x64, u16x32};
 
-use super::runs::cast;
+use super::lanes::{cast, prefetch, shuffles_bytes};
 use crate::{Layout, Level, Pixel};
 
 const RED: u32 = 19_595;
 const GREEN: u32 = 38_470;
 const BLUE: u32 = 7_471;
 const HALF: u32 = 32_768;
+/// How far ahead memory is asked for. Few rows convert in the time that it takes to answer.
+const BYTES_AHEAD: usize = 4096;
 
 /// ITU-R BT.601 luma with weights in 65,536ths, rounded to nearest.
 ///
@@ -24,15 +26,20 @@ pub fn luma<P: Pixel>(red: P, green: P, blue: P) -> P {
 /// Writes the frame that `layout` describes into `out`, grey and row after row.
 pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, out: &mut [P]) {
     let step = layout.column_stride;
+    let row_bytes = layout.shape.columns * step.max(1) * size_of::<P>();
+    let ahead = match BYTES_AHEAD / row_bytes {
+        0 => BYTES_AHEAD / size_of::<P>(),
+        rows => layout.row_stride.wrapping_mul(rows),
+    };
     dispatch!(level, simd => {
         for (row, out) in out.chunks_exact_mut(layout.shape.columns).enumerate() {
             let row = &data[row * layout.row_stride..];
             // Constant strides let the compiler vectorise the common layouts.
             let done = match (step, layout.channel_stride) {
-                (3, Some(1)) => interleaved::<_, P, 3>(simd, row, out),
-                (4, Some(1)) => interleaved::<_, P, 4>(simd, row, out),
+                (3, Some(1)) => interleaved::<_, P, 3>(simd, row, ahead, out),
+                (4, Some(1)) => interleaved::<_, P, 4>(simd, row, ahead, out),
                 (1, Some(channel)) => planes(row, channel, out),
-                (2, None) => every_other(simd, row, out),
+                (2, None) => every_other(simd, row, ahead, out),
                 (3, None) => every::<P, 3>(row, out),
                 _ => 0,
             };
@@ -59,7 +66,7 @@ fn every<P: Pixel, const STEP: usize>(row: &[P], out: &mut [P]) -> usize {
 }
 
 #[inline(always)]
-fn every_other<S: Simd, P: Pixel>(simd: S, row: &[P], out: &mut [P]) -> usize {
+fn every_other<S: Simd, P: Pixel>(simd: S, row: &[P], ahead: usize, out: &mut [P]) -> usize {
     const LANES: usize = 32;
     let columns = out.len().min(row.len() / 2);
     if P::BITS != 8 || columns < LANES {
@@ -67,6 +74,7 @@ fn every_other<S: Simd, P: Pixel>(simd: S, row: &[P], out: &mut [P]) -> usize {
     }
     for vector in 0..columns.div_ceil(LANES) {
         let column = (vector * LANES).min(columns - LANES);
+        prefetch(simd, &row[2 * column..][..2 * LANES], ahead);
         let bytes = cast(row[2 * column..].as_chunks().0[0], |level| level as u8);
         let pairs: u16x32<S> = u8x64::load_array(simd, bytes).bitcast();
         let (low, high) = (pairs & 0xff).split();
@@ -89,7 +97,12 @@ fn planes<P: Pixel>(row: &[P], channel: usize, out: &mut [P]) -> usize {
 }
 
 #[inline(always)]
-fn interleaved<S: Simd, P: Pixel, const STEP: usize>(simd: S, row: &[P], out: &mut [P]) -> usize {
+fn interleaved<S: Simd, P: Pixel, const STEP: usize>(
+    simd: S,
+    row: &[P],
+    ahead: usize,
+    out: &mut [P],
+) -> usize {
     let (lanes, words) = (S::u8s::LEN, S::u32s::LEN);
     // The last load of a vector's pixels may reach a vector past them.
     let columns = out.len().min(row.len().saturating_sub(64) / STEP);
@@ -103,6 +116,7 @@ fn interleaved<S: Simd, P: Pixel, const STEP: usize>(simd: S, row: &[P], out: &m
     for vector in 0..columns.div_ceil(lanes) {
         let column = (vector * lanes).min(columns - lanes);
         let pixels = &row[column * STEP..][..lanes * STEP + 64];
+        prefetch(simd, &pixels[..lanes * STEP], ahead);
         let a = luma_words::<S, P, STEP>(simd, pixels);
         let b = luma_words::<S, P, STEP>(simd, &pixels[words * STEP..]);
         let c = luma_words::<S, P, STEP>(simd, &pixels[2 * words * STEP..]);
@@ -140,15 +154,6 @@ fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S:
     let sum =
         red_blue.pairwise_dot_product(weights) + green.pairwise_dot_product((GREEN / 2) as i16);
     (sum.cast_unsigned() + HALF) >> 16
-}
-
-/// Whether the level has an instruction that looks bytes up in a vector. SSE2 has none.
-#[inline(always)]
-pub(crate) fn shuffles_bytes<S: Simd>(simd: S) -> bool {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return simd.level().as_sse4_2().is_some();
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    return !simd.level().is_fallback();
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ pub mod gmm;
 pub mod grey;
 pub mod histogram;
 pub mod label;
+mod lanes;
 pub mod median;
 pub mod morphology;
 pub mod runs;

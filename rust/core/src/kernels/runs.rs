@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64, u16x16, u16x32};
 
+use super::lanes::cast;
 use crate::{Pixel, Run, Shape};
 
 /// The pixels that one word of bits describes.
@@ -161,19 +162,6 @@ pub(crate) fn less_bits<S: Simd, P: Pixel>(
         }
     }
     bits
-}
-
-/// Pixels as the plain integers that they are. It compiles to nothing.
-#[inline(always)]
-pub(crate) fn cast<P: Pixel, T: Copy + Default, const N: usize>(
-    pixels: [P; N],
-    plain: impl Fn(u32) -> T,
-) -> [T; N] {
-    let mut out = [T::default(); N];
-    for index in 0..N {
-        out[index] = plain(pixels[index].widen());
-    }
-    out
 }
 
 #[cfg(test)]

@@ -5,8 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x16, u8x64, u16x32, u32x16};
 
-use super::grey::shuffles_bytes;
-use super::runs::cast;
+use super::lanes::{cast, prefetch, shuffles_bytes};
 use crate::{Error, Image, Level, Pixel, Rect, Result, Shape, Video};
 
 /// The changes summed in registers at a time. More would exceed the ways of the first-level cache,
@@ -15,7 +14,7 @@ const GROUP: usize = 8;
 /// The pixels whose sums stay in the second-level cache while the frames go by.
 const BAND_PIXELS: usize = 1 << 16;
 /// The pixels of each frame that are made grey at a time.
-const STRIP_PIXELS: usize = 1 << 11;
+const STRIP_PIXELS: usize = 1 << 14;
 
 /// A map from levels to bytes, applied before frames are compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,6 +104,7 @@ impl<P: Pixel> Variation<P> {
 }
 
 const LANES: usize = 64;
+const BYTES_AHEAD: usize = 512;
 
 /// The same pixels of each frame in a group.
 type Group<'a, P> = [&'a [P]; GROUP + 1];
@@ -138,6 +138,10 @@ fn add_changes<S: Simd, P: Pixel>(
             let mut pixels = rows;
             for pixels in &mut pixels {
                 *pixels = &pixels[column..column + LANES];
+            }
+            // The first frame was the last of the group before, and is still in the cache.
+            for pixels in &pixels[1..] {
+                prefetch(simd, pixels, BYTES_AHEAD / size_of::<P>());
             }
             let changes = if P::BITS == 8 || curve.is_some() {
                 byte_changes(simd, pixels, curve)
