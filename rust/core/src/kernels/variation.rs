@@ -132,9 +132,9 @@ fn add_changes<S: Simd, P: Pixel>(
                 *slot = &image.row(row)[..width];
             }
         }
-        for (vector, sums) in sums.chunks_mut(LANES).enumerate() {
+        for first in (0..columns).step_by(LANES) {
             // The last vector overlaps the one before, and only its new lanes are added.
-            let column = (vector * LANES).min(width - LANES);
+            let column = first.min(width - LANES);
             let mut pixels = rows;
             for pixels in &mut pixels {
                 *pixels = &pixels[column..column + LANES];
@@ -148,16 +148,24 @@ fn add_changes<S: Simd, P: Pixel>(
             } else {
                 word_changes(simd, pixels)
             };
-            if sums.len() == LANES {
-                for (sums, change) in sums.chunks_exact_mut(16).zip(changes) {
-                    (u32x16::from_slice(simd, sums) + change).store_slice(sums);
-                }
-            } else {
-                let changes = changes.map(SimdBase::to_array);
-                let new = &changes.as_flattened()[vector * LANES - column..];
-                for (sum, change) in sums.iter_mut().zip(new) {
+            if columns < LANES {
+                for (sum, change) in
+                    sums.iter_mut().zip(changes.map(SimdBase::to_array).as_flattened())
+                {
                     *sum = sum.wrapping_add(*change);
                 }
+                continue;
+            }
+            let sums = &mut sums[column..column + LANES];
+            for (part, mut change) in changes.into_iter().enumerate() {
+                if column < first {
+                    let lanes = u32x16::from_fn(simd, |lane| (16 * part + lane) as u32);
+                    change = lanes
+                        .simd_lt((first - column) as u32)
+                        .select(u32x16::splat(simd, 0), change);
+                }
+                let sums = &mut sums[16 * part..][..16];
+                (u32x16::from_slice(simd, sums) + change).store_slice(sums);
             }
         }
     }
