@@ -60,7 +60,7 @@ def fit_gmm(
     ]:
         if not 0 <= value < math.inf:
             raise ValueError(f"{name} must be finite and at least 0, got {value}")
-    values = np.require(values.reshape(-1), np.float64, "CA")
+    values = np.require(values.reshape(-1), np.float64, ["C", "A"])
     parts, rounds, converged = kernels.fit_gmm(
         values, components, min_variance, tolerance, max_iterations
     )

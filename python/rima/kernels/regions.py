@@ -15,10 +15,15 @@ __all__ = ["label"]
 MAX_DIMENSIONS = 12
 
 
+# To a type checker an array passes for a type, since it has a `dtype`.
 @overload
-def label(input: ArrayLike, structure: ArrayLike | None, output: NDArray[Any]) -> int: ...
+def label(  # type: ignore[overload-overlap]
+    input: ArrayLike, structure: ArrayLike | None, output: NDArray[Any]
+) -> int: ...
 @overload
-def label(input: ArrayLike, *, output: NDArray[Any], structure: ArrayLike | None = None) -> int: ...
+def label(  # type: ignore[overload-overlap]
+    input: ArrayLike, structure: ArrayLike | None = None, *, output: NDArray[Any]
+) -> int: ...
 @overload
 def label(
     input: ArrayLike, structure: ArrayLike | None = None, output: DTypeLike | None = None
