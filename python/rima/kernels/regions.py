@@ -13,6 +13,7 @@ __all__ = ["label"]
 
 # A structure has 3 ** dimensions elements.
 MAX_DIMENSIONS = 12
+_BYTE = np.dtype(np.uint8)
 
 
 # To a type checker an array passes for a type, since it has a `dtype`.
@@ -79,11 +80,13 @@ def label(
 def _label(mask: NDArray[Any], around: NDArray[np.bool_]) -> tuple[NDArray[np.int32], int]:
     if mask.ndim == 0 or mask.size == 0:
         return np.asarray(mask != 0, np.int32), int(mask.any())
-    if mask.itemsize > 2 or mask.dtype.kind == "f":
-        mask = mask != 0
-    # Whether an element is zero depends on neither its sign nor its byte order.
-    lines = mask.view(np.uint8) if mask.itemsize == 1 else readable(mask.view(np.uint16))
-    transposed = False
+    lines, transposed = mask, False
+    if mask.dtype != _BYTE:
+        # Whether an integer is zero depends on neither its sign nor its byte order.
+        if mask.itemsize == 2 and mask.dtype.kind != "f":
+            lines = readable(mask.view(np.uint16))
+        else:
+            lines = (mask if mask.itemsize == 1 else mask != 0).view(_BYTE)
     if not lines.flags.c_contiguous:
         transposed = lines.ndim == 2 and abs(lines.strides[0]) < abs(lines.strides[1])
         lines = readable(lines.T if transposed else lines)

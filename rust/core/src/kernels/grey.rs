@@ -1,7 +1,7 @@
 //! Colour to grey, by the one rule that all of rima uses.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u8x64, u16x32};
+use fearless_simd::{dispatch, u8x16, u8x64, u16x32};
 
 use super::lanes::{cast, prefetch, shuffles_bytes};
 use crate::{Layout, Level, Pixel};
@@ -136,9 +136,19 @@ fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S:
     let packed = S::u8s::from_slice(simd, &bytes[..S::u8s::LEN]);
     let words: S::u32s = if STEP == 4 {
         packed.bitcast()
-    } else if shuffles_bytes(simd) {
+    } else if S::u8s::LEN == 64 {
         let spread = S::u8s::from_fn(simd, |byte| (byte / 4 * STEP + byte % 4) as u8);
         packed.swizzle_dyn(spread).bitcast()
+    } else if shuffles_bytes(simd) {
+        // Narrower vectors shuffle quickly only within 16 bytes.
+        let block = |at: usize| {
+            u8x16::load_array(simd, cast(pixels[at..].as_chunks().0[0], |level| level as u8))
+        };
+        let blocks = block(0).combine(block(4 * STEP));
+        let spread = S::u8s::from_fn(simd, |byte| (byte % 16 / 4 * STEP + byte % 4) as u8);
+        S::u8s::from_slice(simd, &blocks.as_slice()[..S::u8s::LEN])
+            .swizzle_dyn_within_blocks(spread)
+            .bitcast()
     } else {
         let mut pairs = S::u64s::splat(simd, 0);
         for (pair, lane) in pairs.as_mut_slice().iter_mut().enumerate() {

@@ -50,7 +50,7 @@ impl<P: Pixel> Variation<P> {
         (self.row, self.frame) = (0, 0);
     }
 
-    /// Works on about half a million values, and returns whether there are more. Once there are
+    /// Works on up to half a million values, and returns whether there are more. Once there are
     /// none, `sums` holds the variation inside `rect`, row after row, modulo 2³².
     pub fn step(
         &mut self,
@@ -67,7 +67,8 @@ impl<P: Pixel> Variation<P> {
         if sums.len() != shape.pixels() {
             return Err(Error::Length { expected: shape.pixels(), found: sums.len() });
         }
-        let band_rows = (BAND_PIXELS / size_of::<P>()).div_ceil(shape.columns);
+        let cost = if curve.is_some() { 2 } else { size_of::<P>() };
+        let band_rows = (BAND_PIXELS / cost).div_ceil(shape.columns);
         // Grey frames are borrowed, which leaves the buffer empty, and need no strips.
         video.frame(0).grey(level, Shape::new(1, 1).whole(), &mut self.grey[0]);
         let strip_rows =

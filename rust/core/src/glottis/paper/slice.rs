@@ -6,7 +6,7 @@ use core::ops::Range;
 use crate::{Frame, Level, Pixel, Rect};
 
 /// The values of the slice image that one step reads.
-const STEP_VALUES: usize = 1 << 12;
+const STEP_VALUES: usize = 1 << 11;
 
 /// Folds move neighbouring rows together, and a sensor's noise does not.
 const LEAST_COHERENCE: f64 = 0.5;

@@ -183,7 +183,9 @@ impl<'a> Runs<'a> {
                 let start = plane * lines + (neighbour.before >> outer.len()) as usize;
                 let stop = (plane + 1) * lines - (neighbour.after >> outer.len()) as usize;
                 for at in 1 + start * stride..1 + stop * stride {
-                    if self.mask.words[at] != 0 {
+                    // In a sparse mask this is seldom true, which a processor predicts well.
+                    let other = self.mask.words[at - neighbour.words_back];
+                    if self.mask.words[at] & (other | other << 1 | other >> 1 | 1 | 1 << 63) != 0 {
                         self.connect_word(at, neighbour, fresh, parents);
                     }
                 }
