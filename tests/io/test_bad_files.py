@@ -6,6 +6,7 @@ import tracemalloc
 import av
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -65,6 +66,25 @@ def test_a_hole_in_the_middle_is_noticed(tmp_path, name):
     data = bytearray(path.read_bytes())
     data[len(data) // 2 : len(data) // 2 + 2000] = bytes(2000)
     path.write_bytes(data)
+    assert_refused(path, "damaged")
+
+
+def test_a_lost_frame_is_noticed_within_a_range_too(tmp_path):
+    path = write.write_video(tmp_path / "a.avi", FRAMES, "png")
+    chunks = path.read_bytes().split(b"00dc")
+    path.write_bytes(b"00dc".join(chunks[:12]) + b"\xff" * 4 + b"00dc".join(chunks[12:]))
+    with pytest.raises(ValueError, match=r"a\.avi: is damaged: frame \d+ is missing"):
+        rima.open_video(path)[:20]
+
+
+@pytest.mark.parametrize("pages", [5, 150])
+def test_a_tiff_whose_pages_form_a_loop(tmp_path, pages):
+    path = write.write_tiff_pages(tmp_path / "a.tif", write.numbered_frames(pages), metadata=None)
+    with tifffile.TiffFile(path) as tiff:
+        back, place = tiff.pages[pages - 3].offset, tiff.pages.next_page_offset
+    with path.open("r+b") as file:
+        file.seek(place)
+        file.write(struct.pack("<I", back))
     assert_refused(path, "damaged")
 
 

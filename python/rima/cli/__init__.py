@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
@@ -63,6 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a study.
+    # Pillow warns of a large picture just before rima's own limits judge it.
+    warnings.filterwarnings("ignore", message="Image size .* exceeds limit")
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
         build_app(named or COMMANDS)(arguments, prog_name="rima")

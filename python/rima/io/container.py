@@ -82,7 +82,7 @@ class ContainerVideo(Video):
         return self._packets().frames_before()
 
     def _read(self, start: int, stop: int, size: int) -> Generator[Frames]:
-        table = self._packets() if start else None
+        table = self._packets() if start else self._table
         if table is not None and start >= table.frames_before():
             return
         number, to_grey = start, None

@@ -42,21 +42,17 @@ def decode(
         decoder = _ready(container, 1 if needs_palette else threads, strict, cleanup)
         number, source = 0, packets.whole_packets(container)
         try:
-            if table is not None and key:
-                if needs_palette:
-                    decoder.decode(next(source))
-                number, source = (
-                    table.frames_before(key),
-                    _packets_from(container, path, table, key),
-                )
-
-            def another() -> VideoCodecContext:
-                return _ready(cleanup.enter_context(packets.open_container(path)), 1, True, cleanup)
-
+            if needs_palette:
+                decoder.decode(next(source))
+            if table is not None:
+                source = _packets_from(container, path, table, key) if key else source
+                number, source = table.frames_before(key), _none_skipped(source, table, key)
             if threads > 1 and codec.name in _UNTHREADED:
-                decoding = _side_by_side(
-                    [decoder, *(another() for _ in range(threads - 1))], source
+                others = (
+                    cleanup.enter_context(packets.open_container(path)) for _ in range(1, threads)
                 )
+                decoders = [decoder, *(_ready(other, 1, strict, cleanup) for other in others)]
+                decoding = _side_by_side(decoders, source)
             else:
                 decoding = _in_turn(decoder, source, key)
             frames: Iterator[av.VideoFrame] = cleanup.enter_context(closing(decoding))
@@ -107,6 +103,17 @@ def _packets_from(
     else:
         with packets.open_container(path) as again:
             yield from islice(packets.whole_packets(again), key, None)
+
+
+def _none_skipped(
+    source: Iterator[av.Packet[VideoStream]], table: PacketTable, first: int
+) -> Iterator[av.Packet[VideoStream]]:
+    """FFmpeg steps over a damaged chunk of an AVI, which would shift every later frame."""
+    places = table.position
+    for number, packet in enumerate(source, first):
+        if number + 1 < len(places) and places[number] < places[number + 1] <= (packet.pos or 0):
+            raise ValueError(f"is damaged: frame {table.frames_before(number)} is missing")
+        yield packet
 
 
 def _side_by_side(

@@ -8,8 +8,8 @@ import logging
 import math
 import struct
 import threading
-from collections.abc import Generator
-from contextlib import ExitStack
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ import numpy as np
 from rima._optional import needed_for
 from rima.io.blocks import Frames, map_on_threads
 from rima.io.errors import file_size, reading
-from rima.io.limits import check_frame_count, check_frame_size
+from rima.io.limits import MAX_FRAMES, check_frame_count, check_frame_size
 from rima.io.pictures import like_first, open_picture, samples_of
 from rima.io.pixels import SampleVideo
 from rima.io.raw import Layout, RawVideo, check_length
@@ -27,7 +27,7 @@ from rima.io.video import Video
 
 with needed_for("reading TIFF"):
     import tifffile
-    from tifffile import PHOTOMETRIC, TIFF, TiffFile, TiffPage
+    from tifffile import PHOTOMETRIC, TIFF, TiffFile, TiffFrame, TiffPage
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -43,18 +43,24 @@ _LEVELS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
 
 def open_tiff(path: Path, threads: int) -> Video:
     """A page for each frame. Only pages are looked at: some kinds of series name other files."""
-    with TiffFile(path) as tiff:
-        pages = _count_pages(tiff)
-        first = _page(tiff, 0)
-        declared = _declared_frames(tiff, first)
-        if pages == 1 and declared > 1 and _is_mappable(first):
-            pages = declared  # ImageJ describes only the first page of a stack above 4 GB.
-        check_length(declared, pages)
-        check_frame_count(pages)
-        if _is_mappable(first) and (offsets := _offsets(tiff, pages, declared)) is not None:
-            dtype = np.dtype(first.dtype).newbyteorder(tiff.byteorder)
-            return RawVideo(path, _FORMAT, offsets, Layout(dtype, first.shape))
-    return _PagedTiff(path, pages, threads)
+    with _open(path) as tiff:
+        places = _places_of_pages(path, tiff)
+        first = _page(tiff)
+        frames = declared = _declared_frames(tiff, first)
+        # ImageJ describes only the first page of a stack above 4 GB.
+        if len(places) > 1 or not _is_mappable(first):
+            frames = len(places)
+        check_length(declared, frames)
+        check_frame_count(frames)
+        if _is_mappable(first):
+            start, size = first.dataoffsets[0], first.nbytes
+            packed = range(start, start + frames * size, size)
+            last = _page(tiff, places, len(places) - 1)
+            is_packed = frames == declared and last.dataoffsets[0] == packed[len(places) - 1]
+            if (offsets := packed if is_packed else _data_offsets(tiff, places)) is not None:
+                dtype = np.dtype(first.dtype).newbyteorder(tiff.byteorder)
+                return RawVideo(path, _FORMAT, offsets, Layout(dtype, first.shape))
+    return _PagedTiff(path, places, threads)
 
 
 def is_stack(path: Path) -> bool:
@@ -62,7 +68,7 @@ def is_stack(path: Path) -> bool:
     try:
         with reading(path):
             file_size(path)
-            with TiffFile(path) as tiff:
+            with _open(path) as tiff:
                 return _has_several_frames(tiff)
     except (ValueError, OSError):
         return False
@@ -70,30 +76,52 @@ def is_stack(path: Path) -> bool:
 
 def read_single_page(data: bytes) -> Frames:
     """The samples of a TIFF that is one frame of a folder."""
-    with TiffFile(io.BytesIO(data)) as tiff:
+    with _open(io.BytesIO(data)) as tiff:
         if _has_several_frames(tiff):
             raise ValueError("is a stack, not one frame: open it by itself")
-        return _decode(_page(tiff, 0), lambda: open_picture(io.BytesIO(data), "TIFF"))
+        return _decode(_page(tiff), lambda: open_picture(io.BytesIO(data), "TIFF"))
+
+
+def _open(file: Path | io.BytesIO) -> TiffFile:
+    """Without the dialects for which tifffile would load every page at once."""
+    return TiffFile(file, is_lsm=False, is_ndpi=False, is_scanimage=False)
 
 
 def _has_several_frames(tiff: TiffFile) -> bool:
-    if _declared_frames(tiff, _page(tiff, 0)) > 1:
+    if _declared_frames(tiff, _page(tiff)) > 1:
         return True
-    return bool(tiff.pages.is_multipage) and not _page(tiff, 1).is_reduced
+    return bool(tiff.pages.is_multipage) and not tiff.pages.get(1).aspage().is_reduced
 
 
-def _count_pages(tiff: TiffFile) -> int:
-    """Each page points to the next, and the last to 0. A chain that ends otherwise is broken."""
-    pages = len(tiff.pages)
-    if pages:
-        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-    if not pages or tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
-        raise ValueError(f"is cut off or damaged: its pages break off after {pages:,}")
-    return pages
+def _places_of_pages(path: Path, tiff: TiffFile) -> list[int]:
+    """Each page points to the next, and the last to 0.
+
+    tifffile takes a broken chain for a shorter one, and can follow a looping one for ever.
+    """
+    layout, size = tiff.tiff, tiff.filehandle.size
+    count, pointer = struct.Struct(layout.tagnoformat), struct.Struct(layout.offsetformat)
+    places: dict[int, None] = {}
+    place = _page(tiff).offset
+    with path.open("rb") as file, suppress(struct.error, OverflowError, OSError, ValueError):
+        while 0 < place < size and place not in places and len(places) <= MAX_FRAMES:
+            file.seek(place)
+            (tags,) = count.unpack(file.read(count.size))
+            if tags == 0:
+                break
+            file.seek(tags * layout.tagsize, io.SEEK_CUR)
+            places[place] = None
+            (place,) = pointer.unpack(file.read(pointer.size))
+    if place and len(places) <= MAX_FRAMES:
+        raise ValueError(f"is cut off or damaged: its pages break off after {len(places):,}")
+    return list(places)
 
 
-def _page(tiff: TiffFile, number: int) -> TiffPage:
-    page: TiffPage = tiff.pages.get(number).aspage()
+def _page(tiff: TiffFile, places: Sequence[int] = (), number: int = 0) -> TiffPage:
+    if number:
+        tiff.filehandle.seek(places[number])
+    elif not tiff.pages:
+        raise ValueError("is cut off or damaged: it has no first page")
+    page = TiffPage(tiff, number) if number else tiff.pages.first
     check_frame_size(page.imagelength, page.imagewidth)
     if page.imagedepth > 1 or page.samplesperpixel > 4:
         raise ValueError(f"has pages of shape {page.shape}, which are not grey or colour frames")
@@ -121,42 +149,35 @@ def _is_mappable(page: TiffPage) -> bool:
     return bool(page.is_final and page.photometric in _LEVELS and page.axes in ("YX", "YXS"))
 
 
-def _offsets(tiff: TiffFile, pages: int, declared: int) -> range | Frames | None:
+def _data_offsets(tiff: TiffFile, places: list[int]) -> Frames | None:
     """Where each frame starts, if all are stored like the first."""
-    first = _page(tiff, 0)
-    start, size = first.dataoffsets[0], first.nbytes
-    packed = range(start, start + pages * size, size)
-    if pages == declared and (
-        len(tiff.pages) == 1 or _page(tiff, pages - 1).dataoffsets[0] == packed[-1]
-    ):
-        return packed
-    tiff.pages.useframes = True  # Reads little more than where a page's data starts.
+    first = _page(tiff)
+    # A TiffFrame reads little more than where a page's data starts.
+    frames = (TiffFrame(tiff, n, offset=at, keyframe=first) for n, at in enumerate(places))
     try:
-        offsets = np.array([page.dataoffsets[0] for page in tiff.pages])
+        offsets = np.array([frame.dataoffsets[0] for frame in frames])
     except (RuntimeError, ValueError, struct.error):
         return None
     # A page of another size shows as another step to the next, so each step is looked at once.
     _, examples = np.unique(np.diff(offsets), return_index=True)
-    others = (_page(tiff, int(number)) for number in (*examples, pages - 1))
-    alike = len(offsets) == pages and all(
-        page.hash == first.hash and _is_mappable(page) for page in others
-    )
+    others = (_page(tiff, places, int(number)) for number in (*examples, len(places) - 1))
+    alike = all(page.hash == first.hash and _is_mappable(page) for page in others)
     return offsets if alike else None
 
 
 class _PagedTiff(SampleVideo):
     """Pages that are decoded one by one."""
 
-    def __init__(self, path: Path, pages: int, threads: int) -> None:
+    def __init__(self, path: Path, places: list[int], threads: int) -> None:
         self._threads = threads
         self._file = path.absolute()
-        self._pages = pages
+        self._places = places
         (self._first,) = self._decoded(range(1))
         shape = (self._first.shape[0], self._first.shape[1])
-        super().__init__(path, _FORMAT, pages, shape, self._first.dtype)
+        super().__init__(path, _FORMAT, len(places), shape, self._first.dtype)
 
     def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
-        numbers = range(self._pages)[start:stop]
+        numbers = range(len(self._places))[start:stop]
         for number, samples in zip(numbers, self._decoded(numbers), strict=True):
             yield like_first(samples, self._first, f"frame {number}")
 
@@ -166,11 +187,11 @@ class _PagedTiff(SampleVideo):
             @cache  # An open file has one position, so each thread needs its own.
             def opened(thread: int) -> tuple[TiffFile, Callable[[], Image]]:
                 picture = cache(lambda: files.enter_context(open_picture(self._file, "TIFF")))
-                return files.enter_context(TiffFile(self._file)), picture
+                return files.enter_context(_open(self._file)), picture
 
             def decode(number: int) -> Frames:
                 tiff, picture = opened(threading.get_ident())
-                return _decode(_page(tiff, number), picture)
+                return _decode(_page(tiff, self._places, number), picture)
 
             yield from map_on_threads(decode, numbers, min(self._threads, len(numbers) or 1))
 

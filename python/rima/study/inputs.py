@@ -11,6 +11,7 @@ from rima.io.listing import (
     TIFF_SUFFIXES,
     described_by,
     list_folder,
+    list_pictures,
     meta_file,
     photron_header,
 )
@@ -19,6 +20,8 @@ from rima.study.folders import RECORD
 _READABLE = {".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".gif", ".cine", ".mraw", ".npy"}
 # The others are recordings too, so each gets a row that says why it was not read.
 _RECORDING_SUFFIXES = _READABLE | {".bld", ".wmv", ".mpg", ".mpeg"}
+# A few pictures beside recordings are snapshots of them, and no recording of their own.
+_SNAPSHOTS_PER_RECORDING = 10
 
 
 def find_recordings(inputs: Iterable[Path]) -> list[Path]:
@@ -49,20 +52,22 @@ def _within(folder: Path, visited: set[Path]) -> Iterator[Path]:
     if tiffs and (_is_stack(tiffs[0]) or _is_stack(tiffs[-1])):
         recordings.update(tiffs)
         pictures = [file for file in pictures if file not in recordings]
-    # Beside recordings, pictures are snapshots of them and no recording of their own.
-    if len(pictures) > 1 and not recordings:
+    stems = {file.stem for file in recordings}
+    headers = {
+        file
+        for file in files
+        if file.suffix.lower() in HEADER_SUFFIXES
+        and file.stem not in stems
+        and not file.with_suffix("").is_dir()
+    }
+    within = {entry: list(_within(entry, visited)) for entry in entries if entry.is_dir()}
+    others = len(recordings) + sum(map(len, within.values()))
+    if len(pictures) > max(1, _SNAPSHOTS_PER_RECORDING * others):
         yield folder
     else:
-        stems = {file.stem for file in recordings}
-        headers = (file for file in files if file.suffix.lower() in HEADER_SUFFIXES)
-        recordings.update(
-            file for file in headers if file.stem not in stems and not file.with_suffix("").is_dir()
-        )
+        recordings |= headers  # One whose frames are missing gets a row that says so.
     for entry in entries:
-        if entry in recordings:
-            yield entry
-        elif entry.is_dir():
-            yield from _within(entry, visited)
+        yield from [entry] if entry in recordings else within.get(entry, ())
 
 
 def _is_stack(path: Path) -> bool:
@@ -74,7 +79,7 @@ def _is_stack(path: Path) -> bool:
 def state_of(path: Path) -> list[tuple[str, int, int, int]]:
     """Sizes and times of every file that is read for an input."""
     try:
-        files = list_folder(path) if path.is_dir() else [path]
+        files = (list_pictures(path) or list_folder(path)) if path.is_dir() else [path]
         pixels = described_by(path) if path.suffix.lower() in HEADER_SUFFIXES else None
         files += filter(None, (pixels, meta_file(path), photron_header(path)))
         return [
