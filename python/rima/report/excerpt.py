@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 _CYCLES, _FRAMES_WITHOUT_VOICE, _MOST_FRAMES = 8, 160, 640
 _PLAYED_CYCLES, _MOST_PLAYED = 3, 64
 _DOUBTFUL = 6
+# In a compressed file each scattered frame costs the decoding of hundreds.
+_SECONDS_FOR_DOUBTFUL = 0.7
 _STORED_SIDE, _SHOWN_SIDE = 224, 448
 
 
@@ -127,7 +130,10 @@ class Excerpt:
         confidence = self.result.segmentation.confidence
         left, apart = confidence.astype(float), min(len(confidence) // (4 * _DOUBTFUL), 200)
         crop, stills = _Crop(self.result, 0, 0, whole=True), []
-        for _ in range(min(_DOUBTFUL, len(confidence))):
+        deadline = time.perf_counter() + _SECONDS_FOR_DOUBTFUL
+        for rank in range(min(_DOUBTFUL, len(confidence))):
+            if rank >= 2 and time.perf_counter() > deadline:
+                break
             index = int(left.argmin())
             left[max(index - apart, 0) : index + apart + 1] = np.inf
             (levels,) = (

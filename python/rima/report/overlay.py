@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _PLAYBACK_FPS = 25
 # Smaller frames are doubled: H.264 keeps colour at half size, which would smear the outline.
-_DOUBLED_UP_TO = 640
+_DOUBLED_UP_TO = 320
 
 
 def _pictures(result: Vibration | Segmentation, video: Frames | None) -> Iterator[drawing.Bytes]:
@@ -41,7 +41,7 @@ def _pictures(result: Vibration | Segmentation, video: Frames | None) -> Iterato
                 dots = np.rint(np.linspace(posterior, anterior, 16)).astype(int)
                 dots = dots[((dots >= 0) & (dots < shape)).all(axis=1)]
                 picture[tuple(dots.T)] = drawing.rgb(drawing.MIDLINE)
-            picture[np.nonzero(drawing.outline(mask))] = drawing.rgb(drawing.OUTLINE)
+            picture.reshape(-1, 3)[np.flatnonzero(drawing.outline(mask))] = drawing.rgb(drawing.OUTLINE)
             yield picture
             index += 1
 
