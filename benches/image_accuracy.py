@@ -33,7 +33,7 @@ def load(data):
     return photographs, nuclei
 
 
-def ours(method, **settings):
+def ours(method, /, **settings):
     chosen = rima.ImageSettings(**settings)
     return lambda image, classes: rima.segment_image(image, method, classes, settings=chosen).labels
 

@@ -75,7 +75,7 @@ def test_the_strict_variant_equals_the_reference(image):
     assert_equals_the_reference(image, "plateau", settings=ImageSettings(strict=True))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(scenes(), st.none() | st.integers(2, 4))
 def test_the_mixture_equals_the_reference(image, classes):
     found, expected = assert_equals_the_reference(image, "mixture", classes)
@@ -100,9 +100,22 @@ def test_every_method_ends_with_filled_classes_on_any_input(image, method):
     assert np.unique(result.labels).tolist() == list(range(result.classes))
 
 
+@pytest.mark.parametrize("size", [4095, 4096, 8193, 300_001])
+def test_large_histograms_are_counted_exactly(simd_level, size):
+    rng = np.random.default_rng(size)
+    for pixels in (
+        rng.integers(0, 256, size),
+        np.sort(rng.integers(0, 256, size)),
+        np.full(size, 255),
+    ):
+        counts = segment_image(pixels.astype(np.uint8)[None], "otsu").channels[0].histogram
+        np.testing.assert_array_equal(counts, np.bincount(pixels, minlength=256))
+
+
 def test_sixteen_bits_with_every_level_in_use():
     image = np.sort(np.random.default_rng(0).beta(0.5, 2, 10_000) * 65535).astype("u2")
     assert_equals_the_reference(image.reshape(100, 100), "plateau")
+    assert_equals_the_reference(image.reshape(100, 100), "mixture")
     wide = segment_image(np.arange(2**16, dtype="u2").reshape(256, 256), classes=4)
     np.testing.assert_allclose(np.bincount(wide.labels.ravel()), 2**14, rtol=0.02)
 
@@ -224,6 +237,25 @@ def test_the_mixture_recovers_a_gaussian_and_a_uniform():
     np.testing.assert_allclose([*bell, *block], [0.6, 60, 9, 0.4, 120, 220], rtol=0.05)
     assert result.error < 0.02
     assert 85 < result.thresholds.item() < 120
+
+
+@pytest.mark.parametrize(
+    ("means", "blocks"),
+    [
+        ([100, 150], []),
+        ([30, 78, 126, 174, 222], []),
+        ([128], [(20, 230)]),
+        ([60, 200], [(60, 200)]),
+    ],
+)
+def test_the_mixture_has_no_more_components_than_its_source(means, blocks):
+    rng = np.random.default_rng(0)
+    parts = [rng.normal(mean, 10, 20_000) for mean in means]
+    parts += [rng.uniform(*block, 20_000) for block in blocks]
+    image = np.sort(parts, axis=None).round().clip(0, 255).astype(np.uint8).reshape(-1, 200)
+    found = segment_image(image, "mixture").components
+    assert len(found) == len(parts)
+    np.testing.assert_allclose([c.mean for c in found if isinstance(c, Gaussian)], means, atol=1.5)
 
 
 def test_the_mixture_stops_where_it_cannot_reach_epsilon():

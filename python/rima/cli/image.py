@@ -49,7 +49,7 @@ def image(
 ) -> None:
     """Segment still images by their histogram.
 
-    Each picture gets a folder with labels.png, summary.json and figure.png, and a row in images.csv.
+    Each gets a folder with labels.png, summary.json and figure.png, and a row in images.csv.
     """
     from rima.image.outputs import write_results
     from rima.study import Study

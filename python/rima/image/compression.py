@@ -51,7 +51,7 @@ def compress_image(
         source: the image, as for `segment_image`.
         path: the file to write, which may not be the source.
         segmentation: the image's classes; by default those of `segment_image`.
-        channel_axis: keeps the colours of an RGB image that was, or is to be, segmented by channel.
+        channel_axis: as for `segment_image`. The palette then has the colours of an RGB image.
     """
     if (
         isinstance(source, str | os.PathLike)
@@ -59,6 +59,8 @@ def compress_image(
         and Path(path).samefile(source)
     ):
         raise ValueError(f"{path} is the source, which compressing would destroy")
+    if channel_axis is None and segmentation and len(segmentation.channels) > 1:
+        channel_axis = -1
     image = load(source, channel_axis)
     if segmentation is None:
         segmentation = segment_image(image, channel_axis=None if channel_axis is None else -1)

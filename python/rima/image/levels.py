@@ -17,7 +17,7 @@ _MOST_LEVELS = 4096
 
 
 class Scale(NamedTuple):
-    """Bin `i` holds the `width` levels from `first + i * width`; a level is `low + level * step`."""
+    """Bin `i` holds `width` levels from `first + i * width` on. A level is `low + level * step`."""
 
     low: float = 0
     step: float = 1

@@ -56,7 +56,7 @@ def _check_size(pages: list[TiffPage], *, bands: bool) -> None:
     channels = sum(page.samplesperpixel - _has_alpha(page) for page in pages)
     if not bands and (len(pages) > 1 or (channels > 1 and page.photometric in _GREY)):
         raise ValueError(
-            "holds several pages or bands: give channel_axis=-1 (--channels) to segment them together"
+            "holds several pages or bands: give channel_axis=-1 (--channels) to use them all"
         )
     if channels > MAX_CHANNELS or sum(page.size for page in pages) > _MAX_SAMPLES:
         raise ValueError(f"is past the limit of {MAX_CHANNELS} bands or {_MAX_SAMPLES:,} samples")

@@ -72,7 +72,9 @@ def median_filter(
     else:
         window, before, centred = _window(image.ndim, size, footprint, origin, axes)
     # One element beyond the edge, "nearest" is the same as "reflect".
-    reflects = _PADDING[mode] == "symmetric" or (mode == "nearest" and max(window.shape, default=0) <= 3)
+    reflects = _PADDING[mode] == "symmetric" or (
+        mode == "nearest" and max(window.shape, default=0) <= 3
+    )
     if image.size == 0 or image.ndim == 0:
         result = image.copy()
     elif image.ndim == 2 and centred and reflects:
@@ -107,9 +109,7 @@ def _for_each(name: str, values: Any, count: int) -> list[int]:
     return [operator.index(value) for value in listed]
 
 
-def _window(
-    ndim: int, size: Any, footprint: Any, origin: Any, axes: Any
-) -> _Window:
+def _window(ndim: int, size: Any, footprint: Any, origin: Any, axes: Any) -> _Window:
     if (size is None) == (footprint is None):
         raise ValueError("give either size or footprint")
     axes = range(ndim) if axes is None else normalize_axis_tuple(axes, ndim, "axes")

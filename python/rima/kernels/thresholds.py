@@ -106,8 +106,8 @@ def threshold_multiotsu(
     """Thresholds for `classes` classes, as `skimage.filters.threshold_multiotsu` gives them.
 
     Two classes give `threshold_otsu`'s threshold. Where scikit-image's search would not end in
-    practice (over 8 classes or 4,096 bins), the answer is the exact optimum. The other arguments are
-    those of `threshold_otsu`.
+    practice (over 8 classes or 4,096 bins), the answer is the exact optimum. The other arguments
+    are those of `threshold_otsu`.
 
     >>> threshold_multiotsu([1, 2, 3, 10, 11, 30, 31], 3)
     array([ 3, 11])

@@ -1,5 +1,6 @@
 """The Gauss and uniform noise mixed model of Teodorescu and Rusu, fitted to a histogram."""
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,44 @@ class Term(NamedTuple):
     weight: float
     a: float
     b: float
+
+
+Fit = tuple[list[Term], float]
+
+
+def gaussian(weight: float, mean: float, deviation: float) -> Term:
+    """A Gaussian that cannot shrink to nothing."""
+    return Term(False, weight, mean, max(deviation, NARROWEST))
+
+
+def moments(term: Term) -> tuple[float, float]:
+    """The mean and the standard deviation."""
+    is_uniform, _, a, b = term
+    return ((a + b) / 2, (b - a + 1) / np.sqrt(12)) if is_uniform else (a, b)
+
+
+def split(terms: list[Term]) -> list[list[Term]]:
+    """The terms with two Gaussians for the one that covers most, if there is any."""
+    if not terms:
+        return []
+    index = int(np.argmax([term.weight * moments(term)[1] for term in terms]))
+    weight, (mean, deviation) = terms[index].weight, moments(terms[index])
+    halves = [gaussian(weight / 2, mean + k * deviation, 0.6 * deviation) for k in (-0.8, 0.8)]
+    return [terms[:index] + halves + terms[index + 1 :]]
+
+
+def other_kind(term: Term, size: int) -> Term:
+    """A uniform in a Gaussian's place, or the reverse."""
+    mean, deviation = moments(term)
+    if term.is_uniform:
+        return gaussian(term.weight, mean, deviation)
+    first, last = (int(np.clip(mean + k * deviation + 0.5, 0, size - 1)) for k in (-1.6, 1.6))
+    return Term(True, term.weight, first, last)
+
+
+def better(fit: Fit, other: Fit) -> Fit:
+    """The first fit, unless the other's error is clearly lower."""
+    return other if other[1] < fit[1] - 1e-9 else fit
 
 
 def densities(terms: list[Term], size: int) -> Array:
@@ -41,7 +80,7 @@ def best_block(target: Array, terms: list[Term]) -> Term | None:
     return Term(True, sums[a, b], int(a), int(b)) if gains[a, b] else None
 
 
-def refine(target: Array, terms: list[Term]) -> tuple[list[Term], float]:
+def refine(target: Array, terms: list[Term]) -> Fit:
     """Forty rounds of EM, with a search for the uniforms' ends after each ten; and eq. 3."""
     x = np.arange(len(target))
     for done in range(40):
@@ -55,13 +94,13 @@ def refine(target: Array, terms: list[Term]) -> tuple[list[Term], float]:
             if not term.is_uniform and weight > FLOOR:
                 mean = part @ x / weight
                 deviation = np.sqrt(part @ (x - mean) ** 2 / weight)
-                terms[index] = Term(False, weight, mean, max(deviation, NARROWEST))
+                terms[index] = gaussian(weight, mean, deviation)
     residual = target - densities(terms, len(target)).sum(axis=0)
     return terms, float(residual @ residual / (target @ target))
 
 
-def fit(counts: Array, settings: Any) -> tuple[list[Term], float]:
-    """Add the better of a Gaussian and a uniform until the error is below ε."""
+def fit(counts: Array, settings: Any) -> Fit:
+    """Add or split a term, and try each as the other kind, until the error is below ε."""
     target = windows(np.pad(counts, 2, mode="symmetric"), 5).sum(axis=1) / (5 * counts.sum())
     terms: list[Term] = []
     error = 1.0
@@ -70,10 +109,12 @@ def fit(counts: Array, settings: Any) -> tuple[list[Term], float]:
     ):
         if not (block := best_block(target, terms)):
             break
-        deviation = max((block.b - block.a + 1) / 2.8, NARROWEST)
-        bell = Term(False, block.weight, (block.a + block.b) / 2, deviation)
-        fits = [refine(target, [*terms, new]) for new in (bell, block)]
-        terms, error = min(fits, key=lambda fit: fit[1])
+        bell = gaussian(block.weight, (block.a + block.b) / 2, (block.b - block.a + 1) / 2.8)
+        grown = [[*terms, bell], [*terms, block], *split(terms)]
+        terms, error = reduce(better, (refine(target, each) for each in grown))
+        for index in range(len(terms)):
+            other = [*terms[:index], other_kind(terms[index], len(target)), *terms[index + 1 :]]
+            terms, error = better((terms, error), refine(target, other))
     return terms, error
 
 

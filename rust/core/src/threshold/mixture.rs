@@ -1,7 +1,7 @@
 //! The paper's full model: the histogram as a sum of Gaussian and uniform components (its eq. 4).
 //!
-//! Components are added until the relative squared error (eq. 3) is below ε. Each starts where most
-//! is unexplained, and is of the kind that fits better after a fixed number of rounds of EM.
+//! Components are added one by one until the relative squared error (eq. 3) is below ε. Every
+//! candidate gets a fixed number of rounds of EM, so the fit always ends.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -54,10 +54,26 @@ pub struct Component {
 /// A fitted model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mixture {
-    /// The terms, in the order in which they were added.
+    /// The terms, in no particular order.
     pub components: Vec<Component>,
     /// The squared error as a share of the smoothed histogram's sum of squares.
     pub error: f64,
+}
+
+impl Form {
+    fn gaussian(mean: f64, deviation: f64) -> Self {
+        Self::Gaussian { mean, deviation: deviation.max(NARROWEST) }
+    }
+
+    /// The mean and the standard deviation.
+    fn moments(self) -> (f64, f64) {
+        match self {
+            Self::Gaussian { mean, deviation } => (mean, deviation),
+            Self::Uniform { first, last } => {
+                ((first + last) as f64 / 2.0, (last - first + 1) as f64 / libm::sqrt(12.0))
+            }
+        }
+    }
 }
 
 impl Component {
@@ -66,7 +82,11 @@ impl Component {
             Form::Gaussian { mean, deviation } => {
                 let score = (bin as f64 - mean) / deviation;
                 let scale = deviation * libm::sqrt(core::f64::consts::TAU);
-                self.weight / scale * libm::exp(-score * score / 2.0)
+                if score.abs() > 8.0 {
+                    0.0
+                } else {
+                    self.weight / scale * libm::exp(-score * score / 2.0)
+                }
             }
             Form::Uniform { first, last } if (first..=last).contains(&bin) => {
                 self.weight / (last - first + 1) as f64
@@ -100,19 +120,55 @@ impl Mixture {
         while mixture.components.len() < settings.max_components
             && (mixture.error >= settings.epsilon || mixture.components.len() < wanted)
         {
-            let Some((first, last, weight)) = best_block(&residual(&target, &mixture.components))
-            else {
-                break;
-            };
-            // The block that fits a Gaussian best is 2.8 standard deviations wide.
-            let deviation = ((last - first + 1) as f64 / 2.8).max(NARROWEST);
-            let gaussian = Form::Gaussian { mean: (first + last) as f64 / 2.0, deviation };
-            let [gaussian, uniform] = [gaussian, Form::Uniform { first, last }].map(|form| {
-                refine(&target, [&mixture.components[..], &[Component { weight, form }]].concat())
-            });
-            mixture = if uniform.error < gaussian.error { uniform } else { gaussian };
+            let Some(grown) = mixture.grown(&target) else { break };
+            mixture = grown.with_better_kinds(&target);
         }
         Ok(mixture)
+    }
+
+    /// The best of three ways to have one more component: a Gaussian or a uniform where most is
+    /// unexplained, or two Gaussians for the component that covers most.
+    fn grown(&self, target: &[f64]) -> Option<Self> {
+        let terms = &self.components;
+        let (first, last, weight) = best_block(&residual(target, terms))?;
+        // The block that fits a Gaussian best is 2.8 standard deviations wide.
+        let bell = Form::gaussian((first + last) as f64 / 2.0, (last - first + 1) as f64 / 2.8);
+        let added = [bell, Form::Uniform { first, last }]
+            .map(|form| [terms, &[Component { weight, form }][..]].concat());
+        let cover = |index: usize| terms[index].weight * terms[index].form.moments().1;
+        let widest = (0..terms.len()).min_by(|&a, &b| cover(b).total_cmp(&cover(a)));
+        let split = widest.map(|index| {
+            let (mean, deviation) = terms[index].form.moments();
+            // These halves keep the mean and the variance.
+            let halves = [-0.8, 0.8].map(|side| Component {
+                weight: terms[index].weight / 2.0,
+                form: Form::gaussian(mean + side * deviation, 0.6 * deviation),
+            });
+            [&terms[..index], &halves, &terms[index + 1..]].concat()
+        });
+        let fits = added.into_iter().chain(split).map(|terms| refine(target, terms));
+        fits.reduce(Self::unless_worse_than)
+    }
+
+    /// Tries each component as the other kind, since an early one may have stood for several.
+    fn with_better_kinds(mut self, target: &[f64]) -> Self {
+        for index in 0..self.components.len() {
+            let mut terms = self.components.clone();
+            let (mean, deviation) = terms[index].form.moments();
+            let bin =
+                |score: f64| ((mean + score * deviation + 0.5) as usize).min(target.len() - 1);
+            terms[index].form = match terms[index].form {
+                Form::Gaussian { .. } => Form::Uniform { first: bin(-1.6), last: bin(1.6) },
+                Form::Uniform { .. } => Form::gaussian(mean, deviation),
+            };
+            self = self.unless_worse_than(refine(target, terms));
+        }
+        self
+    }
+
+    /// A margin keeps rounding from deciding between equal fits.
+    fn unless_worse_than(self, other: Self) -> Self {
+        if other.error < self.error - 1e-9 { other } else { self }
     }
 
     /// Thresholds where another component becomes the likeliest, and the uniform ones as plateaus.
@@ -198,8 +254,8 @@ fn expect_and_maximise(target: &[f64], components: &mut [Component]) {
         component.weight = weight;
         if weight > FLOOR && matches!(component.form, Form::Gaussian { .. }) {
             let mean = first / weight;
-            let variance = (second / weight - mean * mean).max(NARROWEST * NARROWEST);
-            component.form = Form::Gaussian { mean, deviation: libm::sqrt(variance) };
+            let variance = (second / weight - mean * mean).max(0.0);
+            component.form = Form::gaussian(mean, libm::sqrt(variance));
         }
     }
 }
