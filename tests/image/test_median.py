@@ -48,6 +48,12 @@ def test_equals_scipy(seed, ndim, dtype, mode, layout, with_footprint, shifted):
     np.testing.assert_array_equal(median_filter(image, **options), expected, strict=True)
 
 
+@given(integer_arrays(shapes, unsigned), st.integers(30, 700))
+def test_long_windows_within_a_row_equal_the_reference(image, length):
+    expected = reference.median_filter(image, (1, length))
+    np.testing.assert_array_equal(median_filter(image, (1, length)), expected)
+
+
 def test_axes_and_output_are_scipys():
     image = np.random.default_rng(0).integers(0, 256, (9, 11, 3), np.uint8)
     expected = ndimage.median_filter(image, (3, 5), axes=(0, 1))

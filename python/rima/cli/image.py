@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -55,7 +55,7 @@ def image(
     from rima.study import Study
 
     chosen = choose(method, classes, strict, settings)
-    options = {"by_channel": channels, "compress": compress, "figure": figure}
+    options: dict[str, Any] = {"by_channel": channels, "compress": compress, "figure": figure}
     work = functools.partial(write_results, settings=chosen, **options)
     pictures = [picture for path in inputs for picture in _pictures(path)]
     study = Study("image", work, pictures, out, chosen.as_dict() | options, table="images.csv")

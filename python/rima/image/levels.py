@@ -47,7 +47,7 @@ def to_levels(plane: Array, method: str) -> tuple[Array, Scale]:
     low, high = plane.min().item(), plane.max().item()
     if plane.dtype.kind != "f" and high - low <= _TOP and high < 2**63:
         low = 0 if 0 <= low <= high <= _TOP else low
-        narrow = np.uint8 if high - low < 256 else np.uint16
+        narrow: Any = np.uint8 if high - low < 256 else np.uint16
         return plane.astype(narrow) - narrow(low % (np.iinfo(narrow).max + 1)), Scale(low)
     if not np.isfinite([low, high]).all():
         raise ValueError("the image holds NaN or infinity: replace those pixels first")

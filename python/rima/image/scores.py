@@ -78,7 +78,7 @@ def _region_scores(regions: Array, true_regions: Array) -> tuple[float, float]:
     disagreements = sizes @ sizes + true_sizes @ true_sizes - 2 * shared @ shared
     best = np.zeros(true_count)
     np.maximum.at(best, theirs, shared / (sizes[ours] + true_sizes[theirs] - shared))
-    return 1 - disagreements / (pixels * (pixels - 1)), best @ true_sizes / pixels
+    return 1 - disagreements / (pixels * (pixels - 1)), float(best @ true_sizes) / pixels
 
 
 def _dice(classes: Array, objects: Array) -> float:

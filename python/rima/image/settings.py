@@ -76,6 +76,6 @@ def _number(name: str, value: object, *, whole: bool) -> float:
         raise TypeError(f"{name} must be a number, got {value!r}")
     if whole and not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
-    if not abs(value) < 2**31:
+    if value < -(2**31) or not value < 2**31:
         raise ValueError(f"{name} is out of range: {value}")
     return max(int(float(value)), 0) if whole else float(value)

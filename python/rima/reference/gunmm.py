@@ -36,7 +36,7 @@ class Profile:
 
     def cell(self, levels: Array) -> Array:
         """Where levels lie in the profile, which may be beyond its ends."""
-        return (levels - self.low) * (CELLS - 1) // self.span + self.blur - 1
+        return np.asarray((levels - self.low) * (CELLS - 1) // self.span + self.blur - 1)
 
 
 def find_humps(profile: Profile, depth: float, smallest: float) -> tuple[list[int], list[int]]:

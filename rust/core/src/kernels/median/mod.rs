@@ -2,9 +2,10 @@
 //!
 //! The image is reflected about its edges (`d c b a | a b c d | d c b a`). A window of `n` rows
 //! starts `n / 2` rows above its pixel, and likewise for columns. Of an even number of values the
-//! upper middle one is taken. The time does not depend on the pixels' values.
+//! upper middle one is taken.
 
 mod network;
+mod sliding;
 pub(crate) mod three;
 
 use alloc::vec;
@@ -43,10 +44,15 @@ impl<T: SimdIntElement + Send + Sync> Sample for T {}
 /// ```
 #[derive(Clone, Debug)]
 pub struct Median<T> {
-    window: Shape,
-    /// None for 3x3, which has a loop of its own.
-    network: Option<Network>,
+    plan: Plan,
     memory: Vec<T>,
+}
+
+#[derive(Clone, Debug)]
+enum Plan {
+    Three,
+    Sliding,
+    Network(Network),
 }
 
 impl<T: Sample> Median<T> {
@@ -56,9 +62,13 @@ impl<T: Sample> Median<T> {
     pub fn new(window: Shape) -> Result<Self> {
         check_size(window)?;
         if window == Shape::new(3, 3) {
-            return Ok(Self { window, network: None, memory: Vec::new() });
+            return Ok(Self { plan: Plan::Three, memory: Vec::new() });
         }
-        Ok(Self::running(Network::rectangle(window, Self::STRIP), window))
+        if window.rows == 1 && window.columns > Self::STRIP {
+            let memory = vec![T::default(); window.columns];
+            return Ok(Self { plan: Plan::Sliding, memory });
+        }
+        Ok(Self::running(Network::rectangle(window, Self::STRIP)))
     }
 
     /// A filter over the true pixels of `footprint`.
@@ -71,18 +81,22 @@ impl<T: Sample> Median<T> {
         match chosen.len() {
             0 => Err(Error::Invalid("the footprint must hold at least one true value")),
             all if all == window.pixels() => Self::new(window),
-            _ => Ok(Self::running(Network::scattered(window, &chosen, Self::STRIP), window)),
+            _ => Ok(Self::running(Network::scattered(window, &chosen, Self::STRIP))),
         }
     }
 
-    fn running(network: Network, window: Shape) -> Self {
+    fn running(network: Network) -> Self {
         let memory = vec![T::default(); network.memory + CACHE_LINE];
-        Self { window, network: Some(network), memory }
+        Self { plan: Plan::Network(network), memory }
     }
 
     /// The rows that are filtered together. Asking for fewer takes as long.
     pub fn rows_at_once(&self) -> usize {
-        self.network.as_ref().map_or(three::ROWS, |network| network.medians.len())
+        match &self.plan {
+            Plan::Three => three::ROWS,
+            Plan::Sliding => 1,
+            Plan::Network(network) => network.medians.len(),
+        }
     }
 
     /// Fills `out` with whole rows of the filtered image, from `first_row` on. Allocates nothing.
@@ -98,28 +112,44 @@ impl<T: Sample> Median<T> {
         if out.is_empty() {
             return Ok(());
         }
-        let Some(network) = &self.network else {
-            three::filter_rows(level, image, first_row, out);
-            return Ok(());
-        };
-        let aligned = self.memory.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
-        let memory = &mut self.memory[aligned..];
-        let band = network.medians.len();
+        match &self.plan {
+            Plan::Three => three::filter_rows(level, image, first_row, out),
+            Plan::Sliding => {
+                for (row, out) in (first_row..).zip(out.chunks_exact_mut(shape.columns)) {
+                    sliding::filter_row(image.row(row), &mut self.memory, out);
+                }
+            }
+            Plan::Network(network) => {
+                let aligned = self.memory.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+                Self::by_strips(level, network, &mut self.memory[aligned..], image, first_row, out);
+            }
+        }
+        Ok(())
+    }
+
+    fn by_strips(
+        level: Level,
+        network: &Network,
+        memory: &mut [T],
+        image: Image<'_, T>,
+        first_row: usize,
+        out: &mut [T],
+    ) {
+        let (shape, window, band) = (image.shape(), network.window, network.medians.len());
         for (top, out) in (first_row..).step_by(band).zip(out.chunks_mut(band * shape.columns)) {
             for left in (0..shape.columns).step_by(Self::STRIP) {
                 let corner = (
-                    top as isize - (self.window.rows / 2) as isize,
-                    left as isize - (self.window.columns / 2) as isize,
+                    top as isize - (window.rows / 2) as isize,
+                    left as isize - (window.columns / 2) as isize,
                 );
                 let width = Self::STRIP.min(shape.columns - left);
-                copy_patch(image, corner, network.patch, width + self.window.columns - 1, memory);
+                copy_patch(image, corner, network.patch, width + window.columns - 1, memory);
                 dispatch!(level, simd => Self::run(simd, network, memory));
                 for (out, &at) in out.chunks_exact_mut(shape.columns).zip(&network.medians) {
                     out[left..][..width].copy_from_slice(&memory[at as usize..][..width]);
                 }
             }
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -183,11 +213,10 @@ fn copy_patch<T: Copy>(
 }
 
 /// The index inside `0..length` that `index` mirrors.
-pub(crate) fn reflect(mut index: isize, length: usize) -> usize {
-    while !(0..length as isize).contains(&index) {
-        index = if index < 0 { -1 - index } else { 2 * length as isize - 1 - index };
-    }
-    index as usize
+pub(crate) fn reflect(index: isize, length: usize) -> usize {
+    let mirrored = if index < 0 { -1 - index } else { index } as usize;
+    let folded = if mirrored < 2 * length { mirrored } else { mirrored % (2 * length) };
+    folded.min(2 * length - 1 - folded)
 }
 
 #[cfg(test)]
@@ -213,7 +242,7 @@ mod tests {
         let shape = Shape::new(7, 70);
         let pixels: Vec<u32> = (0..490u32).map(|i| (i * i).wrapping_mul(2_654_435_761)).collect();
         let image = Image::new(&pixels, shape).unwrap();
-        for (rows, columns) in [(1, 1), (3, 3), (2, 5), (6, 1), (9, 9), (17, 4)] {
+        for (rows, columns) in [(1, 1), (3, 3), (2, 5), (6, 1), (9, 9), (17, 4), (1, 150)] {
             let window = Shape::new(rows, columns);
             let expected: Vec<_> =
                 (70..490).map(|i| by_sorting(image, window, i / 70, i % 70)).collect();

@@ -19,6 +19,7 @@ pub(super) struct Step {
 /// Steps over a memory that starts with a patch of the image.
 #[derive(Clone, Debug)]
 pub(super) struct Network {
+    pub window: Shape,
     pub patch: Shape,
     pub steps: Vec<Step>,
     /// Where each row's medians end up.
@@ -36,13 +37,13 @@ impl Network {
             .collect();
         let rank = window.pixels() / 2;
         let medians = builder.select(&rows, window, 0..band, Vec::new(), rank);
-        builder.finish(medians, strip)
+        builder.finish(window, medians, strip)
     }
 
     pub fn scattered(window: Shape, pixels: &[(usize, usize)], strip: usize) -> Self {
         let mut builder = Builder::new(window, 1, strip);
         let median = builder.sort(pixels.iter().copied())[pixels.len() / 2];
-        builder.finish(vec![median], strip)
+        builder.finish(window, vec![median], strip)
     }
 }
 
@@ -137,7 +138,7 @@ impl Builder {
     }
 
     /// Walks backwards, leaving out what no median depends on and reusing memory.
-    fn finish(self, medians: Vec<Value>, strip: usize) -> Network {
+    fn finish(self, window: Shape, medians: Vec<Value>, strip: usize) -> Network {
         let pixels = self.patch.pixels();
         let discard = pixels.next_multiple_of(strip);
         let mut places = Places {
@@ -160,7 +161,7 @@ impl Builder {
             }
         }
         steps.reverse();
-        Network { patch: self.patch, steps, medians, memory: places.end }
+        Network { window, patch: self.patch, steps, medians, memory: places.end }
     }
 }
 
