@@ -26,10 +26,16 @@ def cases(draw):
     return draw(layouts)(samples), components
 
 
+def in_order(fit):
+    """Components that end on the same mean may come in either order."""
+    return np.array(fit[:3])[:, np.lexsort([fit.weights, fit.means.round(5)])]
+
+
 @given(cases(), st.sampled_from([0.25, 50]))
 def test_equals_the_reference(simd_level, case, floor):
     found, expected = (side.fit_gmm(*case, min_variance=floor) for side in (kernels, reference))
-    np.testing.assert_allclose(found[:3], expected[:3], rtol=1e-6)
+    assert (np.diff(found.means) >= 0).all()
+    np.testing.assert_allclose(in_order(found), in_order(expected), rtol=1e-6)
     assert found[3:] == expected[3:]
 
 
