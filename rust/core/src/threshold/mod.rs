@@ -37,7 +37,7 @@ pub struct Cuts {
 
 /// Segments an 8-bit image by the default method. Fills `labels` and returns the thresholds.
 ///
-/// Beside `labels` it needs about 12 KiB of stack, and of heap 34 rows or 24 KiB, whichever is more.
+/// Beside `labels`, its memory is 34 rows for smoothing and then a few tables of 256 entries.
 ///
 /// ```
 /// use rima_core::threshold::{Settings, segment};

@@ -4,8 +4,10 @@
 //! the values of the upper four bits and 16 for the lower, and a level's count is the number of
 //! bits in which its two masks agree.
 
+use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x64, u64x8};
+use fearless_simd::{Avx512, u8x64, u64x8};
 
 /// The pixels in one set of planes.
 const SET: usize = 512;
@@ -13,7 +15,7 @@ const SET: usize = 512;
 const SETS: usize = 8;
 
 /// Adds most of the pixels to `counts`, and returns the rest.
-pub(super) fn count<'a, S: Simd>(simd: S, pixels: &'a [u8], counts: &mut [u64; 256]) -> &'a [u8] {
+pub(super) fn count<'a>(simd: Avx512, pixels: &'a [u8], counts: &mut [u64; 256]) -> &'a [u8] {
     let (groups, rest) = pixels.as_chunks::<{ SET * SETS }>();
     simd.vectorize(
         #[inline(always)]
@@ -27,7 +29,8 @@ pub(super) fn count<'a, S: Simd>(simd: S, pixels: &'a [u8], counts: &mut [u64; 2
                     write_masks([a, b, c, d], set, &mut lower);
                     write_masks([e, f, g, h], set, &mut upper);
                 }
-                for (sums, upper) in sums.iter_mut().zip(&upper) {
+                for (part, (sums, upper)) in sums.iter_mut().zip(&upper).enumerate() {
+                    fetch(simd, group.as_ptr().wrapping_add(2 * group.len() + 256 * part));
                     add_agreements(upper, &lower, sums);
                 }
             }
@@ -38,6 +41,16 @@ pub(super) fn count<'a, S: Simd>(simd: S, pixels: &'a [u8], counts: &mut [u64; 2
     );
     rest
 }
+
+fearless_simd::kernel!(
+    /// Asks for 256 bytes, so that memory is read while bits are counted. Any address will do.
+    #[inline(always)]
+    fn fetch(simd: Avx512, bytes: *const u8) {
+        for line in 0..4 {
+            _mm_prefetch::<_MM_HINT_T1>(bytes.wrapping_add(64 * line).cast());
+        }
+    }
+);
 
 /// Transposes the bits of eight bytes, one from each vector. The pixels' order does not matter.
 #[inline(always)]

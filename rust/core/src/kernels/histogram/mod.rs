@@ -1,6 +1,6 @@
 //! Counting the pixels of each level.
 
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 mod bit_planes;
 
 use alloc::vec::Vec;
@@ -22,7 +22,7 @@ const TABLES: usize = 8;
 /// ```
 pub fn count_u8(level: Level, pixels: &[u8], counts: &mut [u64; 256]) {
     match level {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        #[cfg(target_arch = "x86_64")]
         Level::Avx512(simd) => count_by_tables(bit_planes::count(simd, pixels, counts), counts),
         _ => count_by_tables(pixels, counts),
     }
