@@ -10,7 +10,7 @@ import numpy as np
 from rima._core.glottis import BLOCK_FRAMES, FEWEST_FRAMES
 from rima._levels import is_levels, level_converter
 from rima.glottis.limits import checked_frame_shape
-from rima.kernels._layout import readable
+from rima.kernels._layout import readable_frames
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -49,14 +49,14 @@ class ArraySource:
     def pieces(self, threads: int) -> Generator[NDArray[Any]]:
         """The frames as uint8 or uint16, in whole blocks but for the last piece."""
         first = colours(self._first)
-        in_place = isinstance(self._array, np.ndarray) and readable(first) is first
+        in_place = isinstance(self._array, np.ndarray) and readable_frames(first) is first
         if in_place and is_levels(first.dtype):
             blocks = _THREAD_PIXELS // (BLOCK_FRAMES * first[0].size)
             size = BLOCK_FRAMES * threads * min(max(blocks, 1), _THREAD_BLOCKS)
         else:
             size = _owned_frames(first.nbytes)
         if is_levels(first.dtype):
-            yield from map(readable, self._slices(size))
+            yield from map(readable_frames, self._slices(size))
         else:
             yield from map(level_converter(self._slices(size)), self._slices(size))
 

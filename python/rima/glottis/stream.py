@@ -17,7 +17,7 @@ from rima.glottis.masks import Masks
 from rima.glottis.methods import settings_for
 from rima.glottis.result import Segmentation
 from rima.glottis.sources import colours
-from rima.kernels._layout import readable
+from rima.kernels._layout import readable_frames
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -78,7 +78,7 @@ class GlottisStream:
             self._depth_is_open = False
         # A block at a time, to answer Ctrl-C and to bound any copy.
         for start in range(0, len(video), BLOCK_FRAMES):
-            self._segmenter.push(readable(video[start : start + BLOCK_FRAMES]))
+            self._segmenter.push(readable_frames(video[start : start + BLOCK_FRAMES]))
         return self._decided()
 
     def finish(self) -> Segmentation:

@@ -11,3 +11,12 @@ def readable(array: NDArray[Any]) -> NDArray[Any]:
     if array.flags.aligned and array.dtype.isnative and min(array.strides) >= 0:
         return array
     return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def readable_frames(frames: NDArray[Any]) -> NDArray[Any]:
+    """The same for (frames, rows, columns[, colours]), whose colours may run backwards."""
+    if frames.ndim == 4 and frames.strides[3] < 0:
+        stored = frames[..., ::-1]
+        if readable(stored) is stored:
+            return frames
+    return readable(frames)

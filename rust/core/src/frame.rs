@@ -15,19 +15,28 @@ pub struct Layout {
     pub row_stride: usize,
     /// From one pixel to the next.
     pub column_stride: usize,
-    /// From red to green and from green to blue; `None` for a grey frame.
+    /// From one colour to the next; `None` for a grey frame.
     pub channel_stride: Option<usize>,
+    /// Whether the colours are blue, green and red rather than red, green and blue.
+    pub blue_first: bool,
 }
 
 impl Layout {
     /// Grey pixels, row after row.
     pub const fn grey(shape: Shape) -> Self {
-        Self { shape, row_stride: shape.columns, column_stride: 1, channel_stride: None }
+        let row_stride = shape.columns;
+        Self { shape, row_stride, column_stride: 1, channel_stride: None, blue_first: false }
     }
 
     /// Red, green and blue for each pixel, row after row.
     pub const fn rgb(shape: Shape) -> Self {
-        Self { shape, row_stride: 3 * shape.columns, column_stride: 3, channel_stride: Some(1) }
+        let row_stride = 3 * shape.columns;
+        Self { row_stride, column_stride: 3, channel_stride: Some(1), ..Self::grey(shape) }
+    }
+
+    /// Blue, green and red for each pixel, row after row.
+    pub const fn bgr(shape: Shape) -> Self {
+        Self { blue_first: true, ..Self::rgb(shape) }
     }
 
     /// The elements from a frame's first value to its last.

@@ -25,7 +25,7 @@ pub enum AnyFrames<'py> {
     U16(PyReadonlyArrayDyn<'py, u16>),
 }
 
-/// An aligned array with no negative stride as a video.
+/// An aligned array as a video. Only its channels may run backwards, as in `bgr[..., ::-1]`.
 pub fn video<'a, P: Pixel + Element>(
     array: &'a PyReadonlyArrayDyn<'_, P>,
 ) -> PyResult<Video<'a, P>> {
@@ -34,7 +34,10 @@ pub fn video<'a, P: Pixel + Element>(
         return Err(PyValueError::new_err("frames must be (frames, rows, columns[, 3 or 4])"));
     }
     let unreadable = || PyValueError::new_err("the array must be aligned, with no negative stride");
-    let stride = |axis: usize| match usize::try_from(array.strides()[axis]) {
+    let blue_first = sizes.len() == 4 && array.strides()[3] < 0;
+    let forwards =
+        |axis: usize| array.strides()[axis] * if axis == 3 && blue_first { -1 } else { 1 };
+    let stride = |axis: usize| match usize::try_from(forwards(axis)) {
         // NumPy leaves the stride of an axis of one element arbitrary.
         _ if sizes[axis] <= 1 => Ok(1),
         Ok(bytes) if bytes % size_of::<P>() == 0 => Ok(bytes / size_of::<P>()),
@@ -45,18 +48,20 @@ pub fn video<'a, P: Pixel + Element>(
         row_stride: stride(1)?,
         column_stride: stride(2)?,
         channel_stride: (sizes.len() == 4).then(|| stride(3)).transpose()?,
+        blue_first,
     };
     let (frames, frame_stride) = (sizes[0], stride(0)?);
-    let start = numpy::PyArrayMethods::data(&**array);
+    let back_to_blue = if blue_first { 2 * stride(3)? } else { 0 };
+    let start = numpy::PyArrayMethods::data(&**array).wrapping_sub(back_to_blue);
     if !start.is_aligned() {
         return Err(unreadable());
     }
     let data = if array.is_empty() {
         &[]
     } else {
-        // SAFETY: with no negative stride, the first and the last element bound one stretch of the
-        // array's allocation, which `array` keeps alive. Any bits are a valid pixel, and the core
-        // reads only the elements that the strides name.
+        // SAFETY: `start` is the lowest of the elements read, and with the highest it bounds one
+        // stretch of the array's allocation, which `array` keeps alive. Any bits are a valid pixel,
+        // and the core uses only the elements that the strides name.
         unsafe { std::slice::from_raw_parts(start, (frames - 1) * frame_stride + layout.span()) }
     };
     Video::strided(data, frames, frame_stride, layout).map_err(value_error)

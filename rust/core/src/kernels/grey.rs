@@ -20,12 +20,22 @@ const BYTES_AHEAD: usize = 4096;
 /// ```
 #[inline(always)]
 pub fn luma<P: Pixel>(red: P, green: P, blue: P) -> P {
-    P::narrow((RED * red.widen() + GREEN * green.widen() + BLUE * blue.widen() + HALF) >> 16)
+    weigh([RED, BLUE], red, green, blue)
+}
+
+/// The weights of the colours that lie before and after green.
+type Outer = [u32; 2];
+
+#[inline(always)]
+fn weigh<P: Pixel>(outer: Outer, first: P, green: P, last: P) -> P {
+    let sum = outer[0] * first.widen() + GREEN * green.widen() + outer[1] * last.widen();
+    P::narrow((sum + HALF) >> 16)
 }
 
 /// Writes the frame that `layout` describes into `out`, grey and row after row.
 pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, out: &mut [P]) {
     let step = layout.column_stride;
+    let outer = if layout.blue_first { [BLUE, RED] } else { [RED, BLUE] };
     let row_bytes = layout.shape.columns * step.max(1) * size_of::<P>();
     let ahead = match BYTES_AHEAD / row_bytes {
         0 => BYTES_AHEAD / size_of::<P>(),
@@ -36,9 +46,9 @@ pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, ou
             let row = &data[row * layout.row_stride..];
             // Constant strides let the compiler vectorise the common layouts.
             let done = match (step, layout.channel_stride) {
-                (3, Some(1)) => interleaved::<_, P, 3>(simd, row, ahead, out),
-                (4, Some(1)) => interleaved::<_, P, 4>(simd, row, ahead, out),
-                (1, Some(channel)) => planes(row, channel, out),
+                (3, Some(1)) => interleaved::<_, P, 3>(simd, outer, row, ahead, out),
+                (4, Some(1)) => interleaved::<_, P, 4>(simd, outer, row, ahead, out),
+                (1, Some(channel)) => planes(outer, row, channel, out),
                 (2, None) => every_other(simd, row, ahead, out),
                 (3, None) => every::<P, 3>(row, out),
                 _ => 0,
@@ -46,7 +56,7 @@ pub(crate) fn gather_grey<P: Pixel>(level: Level, data: &[P], layout: Layout, ou
             for (column, out) in out.iter_mut().enumerate().skip(done) {
                 let at = column * step;
                 *out = match layout.channel_stride {
-                    Some(channel) => luma(row[at], row[at + channel], row[at + 2 * channel]),
+                    Some(channel) => weigh(outer, row[at], row[at + channel], row[at + 2 * channel]),
                     None => row[at],
                 };
             }
@@ -88,10 +98,10 @@ fn every_other<S: Simd, P: Pixel>(simd: S, row: &[P], ahead: usize, out: &mut [P
 }
 
 #[inline(always)]
-fn planes<P: Pixel>(row: &[P], channel: usize, out: &mut [P]) -> usize {
+fn planes<P: Pixel>(outer: Outer, row: &[P], channel: usize, out: &mut [P]) -> usize {
     let colours = row.iter().zip(&row[channel..]).zip(&row[2 * channel..]);
-    for (out, ((&red, &green), &blue)) in out.iter_mut().zip(colours) {
-        *out = luma(red, green, blue);
+    for (out, ((&first, &green), &last)) in out.iter_mut().zip(colours) {
+        *out = weigh(outer, first, green, last);
     }
     out.len()
 }
@@ -99,6 +109,7 @@ fn planes<P: Pixel>(row: &[P], channel: usize, out: &mut [P]) -> usize {
 #[inline(always)]
 fn interleaved<S: Simd, P: Pixel, const STEP: usize>(
     simd: S,
+    outer: Outer,
     row: &[P],
     ahead: usize,
     out: &mut [P],
@@ -109,7 +120,7 @@ fn interleaved<S: Simd, P: Pixel, const STEP: usize>(
     if P::BITS != 8 || columns < lanes {
         let pixels = row.as_chunks::<STEP>().0;
         for (out, pixel) in out.iter_mut().zip(pixels) {
-            *out = luma(pixel[0], pixel[1], pixel[2]);
+            *out = weigh(outer, pixel[0], pixel[1], pixel[2]);
         }
         return pixels.len();
     }
@@ -117,10 +128,10 @@ fn interleaved<S: Simd, P: Pixel, const STEP: usize>(
         let column = (vector * lanes).min(columns - lanes);
         let pixels = &row[column * STEP..][..lanes * STEP + 64];
         prefetch(simd, &pixels[..lanes * STEP], ahead);
-        let a = luma_words::<S, P, STEP>(simd, pixels);
-        let b = luma_words::<S, P, STEP>(simd, &pixels[words * STEP..]);
-        let c = luma_words::<S, P, STEP>(simd, &pixels[2 * words * STEP..]);
-        let d = luma_words::<S, P, STEP>(simd, &pixels[3 * words * STEP..]);
+        let a = luma_words::<S, P, STEP>(simd, outer, pixels);
+        let b = luma_words::<S, P, STEP>(simd, outer, &pixels[words * STEP..]);
+        let c = luma_words::<S, P, STEP>(simd, outer, &pixels[2 * words * STEP..]);
+        let d = luma_words::<S, P, STEP>(simd, outer, &pixels[3 * words * STEP..]);
         let grey = a.relaxed_narrow(b).relaxed_narrow(c.relaxed_narrow(d));
         for (out, &grey) in out[column..][..lanes].iter_mut().zip(grey.as_slice()) {
             *out = P::narrow(grey.into());
@@ -131,7 +142,11 @@ fn interleaved<S: Simd, P: Pixel, const STEP: usize>(
 
 /// The luma of the first 8-bit pixels, one in each 32-bit lane.
 #[inline(always)]
-fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S::u32s {
+fn luma_words<S: Simd, P: Pixel, const STEP: usize>(
+    simd: S,
+    outer: Outer,
+    pixels: &[P],
+) -> S::u32s {
     let bytes: [u8; 64] = cast(pixels.as_chunks().0[0], |level| level as u8);
     let packed = S::u8s::from_slice(simd, &bytes[..S::u8s::LEN]);
     let words: S::u32s = if STEP == 4 {
@@ -160,7 +175,7 @@ fn luma_words<S: Simd, P: Pixel, const STEP: usize>(simd: S, pixels: &[P]) -> S:
     // Green's weight does not fit 16 signed bits, so green is doubled and its weight halved.
     let red_blue: S::i16s = (words & 0x00ff_00ff).bitcast();
     let green: S::i16s = ((words >> 7) & 0x01fe).bitcast();
-    let weights: S::i16s = S::u32s::splat(simd, BLUE << 16 | RED).bitcast();
+    let weights: S::i16s = S::u32s::splat(simd, outer[1] << 16 | outer[0]).bitcast();
     let sum =
         red_blue.pairwise_dot_product(weights) + green.pairwise_dot_product((GREEN / 2) as i16);
     (sum.cast_unsigned() + HALF) >> 16
