@@ -1,5 +1,6 @@
 """Finding the glottis in a recording."""
 
+from rima.glottis.adaptive import AdaptiveSettings
 from rima.glottis.masks import Masks
 from rima.glottis.paper import PlanarSettings
 from rima.glottis.paper_steps import PlanarSteps, inspect_planar
@@ -8,6 +9,7 @@ from rima.glottis.segment import segment_glottis
 from rima.glottis.stream import GlottisStream
 
 __all__ = [
+    "AdaptiveSettings",
     "GlottisStream",
     "Masks",
     "PlanarSettings",

@@ -4,9 +4,10 @@ import os
 
 from rima._atomic import StrPath
 from rima._settings import Settings
+from rima.glottis.adaptive import AdaptiveSettings
 from rima.glottis.paper import PlanarSettings
 
-SETTINGS: dict[str, type[Settings]] = {"planar": PlanarSettings, "rayleigh": PlanarSettings}
+SETTINGS: dict[str, type[Settings]] = {"adaptive": AdaptiveSettings, "planar": PlanarSettings, "rayleigh": PlanarSettings}
 
 
 def settings_for(method: str, settings: Settings | StrPath | None) -> Settings:

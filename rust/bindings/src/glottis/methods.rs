@@ -14,7 +14,7 @@ pub fn named(
     settings: &Bound<'_, PyAny>,
 ) -> PyResult<Box<dyn AnyMethod>> {
     match name {
-        // "adaptive" => Ok(Box::new(super::adaptive::adaptive(shape, roi, settings)?)),
+        "adaptive" => Ok(Box::new(super::adaptive::adaptive(shape, roi, settings)?)),
         "planar" => Ok(Box::new(super::paper::planar(shape, roi, settings)?)),
         "rayleigh" => Ok(Box::new(super::paper::rayleigh(shape, roi, settings)?)),
         _ => Err(PyValueError::new_err(format!("there is no method {name:?}"))),

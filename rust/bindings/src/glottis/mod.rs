@@ -10,6 +10,7 @@ use crate::support::value_error;
 use decided::{Arrays, Decided};
 use driver::{AnyDriver, Mode};
 
+mod adaptive;
 mod batch;
 mod decided;
 mod driver;

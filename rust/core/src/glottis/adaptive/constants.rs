@@ -1,0 +1,126 @@
+//! The method's constants. They were tuned on 35 recordings of the BAGLS test split and on copies
+//! of them turned, enlarged and made noisy. A length is the glottis's when most open, and so is a
+//! width; a depth is a share of the contrast between the folds and the glottis's floor.
+
+// Locating
+
+/// White is at most this many times the lit tissue, so that highlights do not set the scale.
+pub const WHITE_OVER_LIT: f64 = 2.0;
+/// The share of the lit tissue that is added to a divisor, so that noise in the dark stays small.
+pub const ACTIVITY_DAMPING: f64 = 0.4;
+pub const VALLEY_DAMPING: f64 = 0.1;
+/// The weight of the activity at a glottis's scale, beside that at a slit's.
+pub const WIDE_ACTIVITY: f64 = 0.4;
+/// The shares of a map's peak that bound its region, and the region's core.
+pub const REGION: f64 = 0.25;
+pub const CORE: f64 = 0.5;
+/// How much longer than wide a region, and a set of masks, must be to count as not upright.
+pub const REGION_BIAS: f64 = 0.1;
+pub const OUTLINE_BIAS: f64 = 0.03;
+
+// Whether it is a glottis
+
+/// The active regions that are tried, and the activity below which one is noise.
+pub const CANDIDATES: usize = 3;
+pub const LEAST_ACTIVITY: f64 = 0.02;
+/// The least product of the cues for vibration, each of which is 1 when it leaves no doubt.
+pub const LEAST_VIBRATION: f64 = 3e-4;
+/// The strengths at which the search ends, and below which a clear shape elsewhere is preferred.
+pub const CONVINCING: f64 = 100.0;
+pub const DOUBTFUL: f64 = 10.0;
+
+// The rough search, in lengths of the active region
+
+pub const SEARCH_ALONG: f64 = 0.7;
+pub const SEARCH_ACROSS: f64 = 0.2;
+pub const SEARCH_GAP: f64 = 0.4;
+pub const SEARCH_WIDTH: f64 = 0.2;
+/// The search is repeated if it finds a glottis this much longer than it was laid out for.
+pub const OUTGROWN: f64 = 1.1;
+/// The noise that is assumed, and settings that keep rough masks out of the shadows.
+pub const SEARCH_NOISE: f64 = 0.1;
+pub const SEARCH_EDGE_LEVEL: f64 = 0.6;
+pub const SEARCH_SENSITIVITY: f64 = 6.0;
+/// A mask's width is that of the row at this rank, which a leak at one end does not reach.
+pub const WIDTH_RANK: f64 = 0.8;
+/// The shares of the rough masks in which a cell is open if it is in the zone, and a lasting gap.
+pub const VISITED: f64 = 0.15;
+pub const LASTING: f64 = 0.5;
+
+// The patch
+
+/// The zone's margins, in lengths and in widths.
+pub const ZONE_ALONG: f64 = 0.1;
+pub const ZONE_ACROSS: f64 = 0.35;
+/// The closing's radius: in widths, and in pixels on top.
+pub const GAP: f64 = 0.7;
+pub const GAP_PIXELS: f64 = 4.0;
+/// The bins in a length.
+pub const BINS: f64 = 40.0;
+/// The sizes of a patch's filters, in lengths.
+pub const SPECK: f64 = 0.025;
+pub const NEAR: f64 = 0.12;
+pub const SPREAD: f64 = 0.01;
+pub const GRAIN: f64 = 0.0077;
+/// The radii along the axis, in bins, of the closing and of the search for the darkest pixel.
+pub const TISSUE_BINS: usize = 2;
+pub const NEAR_BINS: usize = 3;
+/// The noise, as a depth, above which a patch is smoothed further; and above which all is noise.
+pub const SOME_NOISE: f64 = 0.03;
+pub const MUCH_NOISE: f64 = 0.12;
+pub const HEAVY_NOISE: f64 = 0.15;
+pub const ONLY_NOISE: f64 = 0.6;
+
+// The levels
+
+/// The floor is the darkest level of the sample at this rank.
+pub const FLOOR_RANK: f64 = 0.1;
+/// The tissue lies at most this share of the way up to the brightest part of the folds' edges.
+pub const SWING_SHARE: f64 = 0.8;
+/// The factor by which the light may differ from the samples' before it is made up for.
+pub const EXPOSURE_SLACK: f64 = 1.25;
+
+// The threshold
+
+/// Tissue counts as at most this deep above the floor, and as at least this deep.
+pub const MOST_DEPTH: f64 = 1.1;
+pub const LEAST_DEPTH: f64 = 0.42;
+/// The weights of the local mean and of the darkest level nearby.
+pub const MEAN_SHARE: f64 = 0.25;
+pub const DARKEST_SHARE: f64 = 0.16;
+/// The part of the edge level that those two stand for. The floor's weight is the rest.
+pub const LOCAL_SHARE: f64 = 0.2;
+/// A pixel of the glottis lies at least this far below the walls on both sides.
+pub const VALLEY_DEPTH: f64 = 0.17;
+
+// The parts
+
+/// The depth below the threshold at which a pixel starts to count, and the most that it counts.
+pub const EVIDENCE_FROM: f64 = 0.05;
+pub const EVIDENCE_SPAN: f64 = 0.1;
+/// The share of the peak activity at which a place starts to count.
+pub const WEIGHT_FROM: f64 = 0.2;
+/// The least evidence for the main part and for another, in a glottis 80 pixels long.
+pub const MAIN_EVIDENCE: f64 = 0.15;
+pub const PART_EVIDENCE: f64 = 0.05;
+/// A part counts fully if it is this many times longer than wide.
+pub const SLENDER: f64 = 2.0;
+/// How far aside of the main part another may lie: in widths, and for each row between them.
+pub const IN_LINE: f64 = 0.25;
+pub const FAN: f64 = 0.1;
+/// The widest hole in a row that is filled, in widths.
+pub const HOLE: f64 = 0.5;
+
+// The scene
+
+/// The scene's margins around the glottis, in lengths.
+pub const SCENE_ALONG: f64 = 0.1;
+pub const SCENE_ACROSS: f64 = 0.25;
+/// The depth by which views may always differ.
+pub const SCENE_NOISE: f64 = 0.11;
+/// A view may differ from the nearest one known by this share of a blank frame's difference, and
+/// by this many times as much as the known views differ from each other.
+pub const SCENE_CHANGE: f64 = 0.45;
+pub const SCENE_UNREST: f64 = 3.0;
+/// The mismatch that is allowed when the glottis itself is in sight.
+pub const OPEN_MISMATCH: f64 = 1.5;

@@ -1,0 +1,114 @@
+//! Measuring the glottis's floor and the brightness of the folds, where the glottis is most active.
+
+use alloc::vec::Vec;
+
+use super::constants::*;
+use super::grid::Grid;
+use super::numbers::ranked;
+use super::patch::Patch;
+use super::ramp::Levels;
+use super::reflectance::Reflectance;
+use super::samples::SAMPLES;
+use crate::Pixel;
+
+/// The most points that are watched. A larger core is thinned out evenly.
+const MOST_POINTS: usize = 1024;
+
+/// A pixel of a bin in the core, with the range that it has covered.
+#[derive(Clone, Copy)]
+struct Point {
+    bin: u16,
+    column: u16,
+    low: u8,
+    high: u8,
+}
+
+pub struct Gauge {
+    points: Vec<Point>,
+    most_points: usize,
+    /// For each sample, the darkest byte and the mean tissue in 256ths of a byte.
+    darkest: Vec<u16>,
+    tissue: Vec<u16>,
+}
+
+impl Gauge {
+    pub fn new(capacity: usize) -> Self {
+        let most_points = MOST_POINTS.min(capacity / 32);
+        let each_sample = || Vec::with_capacity(SAMPLES);
+        Self {
+            points: Vec::with_capacity(most_points),
+            most_points,
+            darkest: each_sample(),
+            tissue: each_sample(),
+        }
+    }
+
+    /// Chooses the points of `patch` to watch: those whose cell weighs more than `least`.
+    pub fn restart(&mut self, patch: &Patch, grid: Grid, weights: &[u8], least: u8) {
+        self.points.clear();
+        self.darkest.clear();
+        self.tissue.clear();
+        let (mut met, mut every) = (0, 1);
+        for bin in 0..patch.zone().rows / patch.bin {
+            let row = bin * patch.bin + patch.bin / 2;
+            for column in patch.columns(row) {
+                if weights[grid.index(patch.in_frame(row, column))] <= least {
+                    continue;
+                }
+                if met % every == 0 && self.points.len() == self.most_points {
+                    let mut keep = false;
+                    self.points.retain(|_| (keep ^= true, keep).1);
+                    every *= 2;
+                }
+                if met % every == 0 {
+                    self.points.push(Point {
+                        bin: bin as u16,
+                        column: column as u16,
+                        low: 255,
+                        high: 0,
+                    });
+                }
+                met += 1;
+            }
+        }
+    }
+
+    /// Counts the frame whose tissue has just been found.
+    pub fn add<P: Pixel>(&mut self, patch: &Patch, reflectance: &Reflectance<P>) {
+        let (mut darkest, mut total) = (255, 0);
+        for points in self.points.chunk_by_mut(|a, b| a.bin == b.bin) {
+            let [binned, tissue] = reflectance.bin_and_tissue(patch, points[0].bin.into());
+            for point in points {
+                let tissue = tissue[usize::from(point.column)];
+                let level = binned[usize::from(point.column)].min(tissue);
+                (point.low, point.high) = (point.low.min(level), point.high.max(level));
+                darkest = darkest.min(level);
+                total += u32::from(tissue);
+            }
+        }
+        self.darkest.push(darkest.into());
+        self.tissue.push((256 * total / self.points.len().max(1) as u32) as u16);
+    }
+
+    /// The levels, given those whose ramp the frames were read through.
+    pub fn levels(&self, before: Levels, vibrating: bool) -> Option<Levels> {
+        let count = self.darkest.len();
+        let floor =
+            f64::from(ranked(self.darkest.iter().copied(), (FLOOR_RANK * count as f64) as usize));
+        let mut tissue = f64::from(ranked(self.tissue.iter().copied(), count / 2)) / 256.0;
+        if vibrating {
+            // Something brighter than the folds may stand beside them, but a pixel that an edge
+            // passes over swings about the middle of the floor and the fold itself.
+            let (mut weights, mut sum) = (0, 0);
+            for point in &self.points {
+                let weight = u64::from(point.high.saturating_sub(point.low)).pow(2);
+                weights += weight;
+                sum += weight * (u64::from(point.high) + u64::from(point.low));
+            }
+            let fold = sum as f64 / weights.max(1) as f64 - floor;
+            tissue = tissue.min(floor + SWING_SHARE * (fold - floor));
+        }
+        (tissue - floor >= 2.0)
+            .then(|| Levels { floor: before.level_of(floor), tissue: before.level_of(tissue) })
+    }
+}

@@ -1,0 +1,223 @@
+//! Where the glottis is, and whether there is one at all.
+//!
+//! The most active place in a recording of anything is somewhere, so a peak proves nothing. Folds
+//! in voice are told from a moving picture by darkness that comes and goes, at one place alone,
+//! in a smooth scene. Folds at rest have only their shape to go by, so that test is strict.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Adaptive;
+use super::constants::*;
+use super::darkness::Darkness;
+use super::grid::Grid;
+use super::ramp::Levels;
+use super::region::{Peak, Region, Seed};
+use super::samples::{SAMPLES, Samples};
+use crate::glottis::Progress;
+use crate::{Level, Pixel, Rect};
+
+/// The fine texture of a typical larynx. Photographs have several times as much.
+const SMOOTH: f64 = 0.001;
+
+/// A glottis that was found.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sighting {
+    /// The evidence over the least that is accepted.
+    pub strength: f64,
+    pub vibrating: bool,
+}
+
+/// What a step does. A number is the sample to work on.
+#[derive(Clone, Copy)]
+enum Step {
+    Accumulate(usize),
+    NextCandidate,
+    Weigh(usize),
+    JudgeVibration,
+    JudgeShape,
+    Restore,
+}
+
+pub struct Locator {
+    step: Step,
+    darkness: Darkness,
+    /// The candidate in hand and, at the end, where the glottis is.
+    pub region: Region,
+    /// The cells that no candidate has covered, and those of the candidate being judged.
+    untried: Vec<u8>,
+    judged: Vec<u8>,
+    candidates: usize,
+    /// The candidate in hand: its peak of activity.
+    candidate: Peak,
+    /// For each sample, the darkness in and around the candidate, and that weighted by activity.
+    darkness_sums: Vec<(u32, u32)>,
+    /// The peak of the best candidate.
+    best: usize,
+    pub sighting: Option<Sighting>,
+    /// The samples, from the most open at the glottis to the least.
+    pub order: Vec<usize>,
+    /// Black and white.
+    pub range: Levels,
+}
+
+impl Locator {
+    pub fn new(grid: Grid) -> Self {
+        Self {
+            step: Step::Accumulate(0),
+            darkness: Darkness::new(grid),
+            region: Region::new(grid),
+            untried: vec![0; grid.map().pixels()],
+            judged: vec![0; grid.map().pixels()],
+            candidates: 0,
+            candidate: Peak::default(),
+            darkness_sums: Vec::with_capacity(SAMPLES),
+            best: 0,
+            sighting: None,
+            order: Vec::with_capacity(SAMPLES),
+            range: Levels::default(),
+        }
+    }
+
+    pub fn restart<P: Pixel>(&mut self, samples: &Samples<P>) {
+        let (light, white) = samples.light();
+        self.darkness.restart(light.floor, light.tissue, white);
+        self.range = Levels { floor: light.floor, tissue: white };
+        (self.step, self.candidates, self.sighting) = (Step::Accumulate(0), 0, None);
+        self.untried.fill(1);
+        self.order.clear();
+        self.order.extend(0..samples.len());
+    }
+
+    pub fn advance<P: Pixel>(&mut self, method: &Adaptive, samples: &Samples<P>) -> Progress {
+        let Adaptive { level, bounds, .. } = *method;
+        let step = self.step;
+        self.step = match step {
+            Step::Accumulate(sample) => {
+                self.darkness.load(level, samples.map(sample));
+                self.darkness.accumulate(level);
+                if sample + 1 < samples.len() {
+                    Step::Accumulate(sample + 1)
+                } else {
+                    Step::NextCandidate
+                }
+            }
+            Step::NextCandidate if self.next_candidate(level, bounds) => Step::Weigh(0),
+            Step::NextCandidate => Step::JudgeShape,
+            Step::Weigh(sample) => {
+                self.darkness.load(level, samples.map(sample));
+                let Region { near, weights, .. } = &self.region;
+                self.darkness_sums.push(self.darkness.summed(level, near, weights));
+                if sample + 1 < samples.len() {
+                    Step::Weigh(sample + 1)
+                } else {
+                    Step::JudgeVibration
+                }
+            }
+            Step::JudgeVibration => {
+                self.judge_vibration(method, samples);
+                if self.strength() > CONVINCING { Step::Restore } else { Step::NextCandidate }
+            }
+            Step::JudgeShape if self.judge_shape(method, samples.map(self.order[0])) => {
+                return Progress::Done;
+            }
+            Step::JudgeShape if self.sighting.is_none() => return Progress::Done,
+            Step::JudgeShape => Step::Restore,
+            Step::Restore => {
+                self.darkness.activity(level, &mut self.region.map);
+                self.region.find(level, bounds, Seed::At(self.best));
+                return Progress::Done;
+            }
+        };
+        Progress::Pending
+    }
+
+    fn strength(&self) -> f64 {
+        self.sighting.map_or(1.0, |sighting| sighting.strength)
+    }
+
+    /// Takes the most active region not yet tried, if it stands clear of the noise.
+    fn next_candidate(&mut self, level: Level, bounds: Rect) -> bool {
+        if self.candidates == CANDIDATES {
+            return false;
+        }
+        self.darkness.activity(level, &mut self.region.map);
+        let Some(peak) = self.region.find(level, bounds, Seed::HighestOf(&self.untried)) else {
+            return false;
+        };
+        self.candidates += 1;
+        self.candidate = peak;
+        self.darkness_sums.clear();
+        for (untried, &near) in self.untried.iter_mut().zip(&self.region.near) {
+            *untried &= !near;
+        }
+        peak.height > LEAST_ACTIVITY.max(0.7 * peak.background)
+    }
+
+    /// Weighs the evidence that the candidate is a vibrating glottis, and keeps it if it is the best.
+    fn judge_vibration<P: Pixel>(&mut self, method: &Adaptive, samples: &Samples<P>) {
+        let Adaptive { level, bounds, boxed, .. } = *method;
+        // What only moves takes its darkness with it, so that the sum hardly changes.
+        let count = self.darkness_sums.len() as u64;
+        let sums = self.darkness_sums.iter().map(|sums| u64::from(sums.0));
+        let variance =
+            count * sums.clone().map(|sum| sum * sum).sum::<u64>() - sums.sum::<u64>().pow(2);
+        let deviation = libm::sqrt(variance as f64) / count as f64;
+        let in_step = deviation / self.darkness.deviation_in_step(&self.region.near).max(1.0);
+
+        let openness = |sample: usize| self.darkness_sums[sample].1;
+        let most_open =
+            (0..samples.len()).rev().max_by_key(|&sample| openness(sample)).unwrap_or(0);
+        self.judged.copy_from_slice(&self.region.weights);
+        self.darkness.load(level, samples.map(most_open));
+        let texture = self.darkness.valleys(level, &mut self.region.map);
+        let Some(valley) = self.region.find(level, bounds, Seed::HighestOf(&self.judged)) else {
+            return;
+        };
+        let (slender, fill) = self.region.ellipse();
+        // Each cue, with the value at which it leaves no doubt. The first two tell most.
+        let cues = [
+            (in_step * in_step, 0.36),
+            (self.candidate.height * self.candidate.height, 0.0144),
+            (self.candidate.share, 1.0),
+            (valley.height, 0.8),
+            (valley.lead.max(0.3), 3.0),
+            (slender, 4.0),
+            (fill, 1.0),
+            (SMOOTH / texture.max(SMOOTH), 1.0),
+        ];
+        let evidence: f64 = cues.iter().map(|(cue, full)| (cue / full).min(1.0)).product();
+        let strength = evidence / LEAST_VIBRATION * if boxed { DOUBTFUL } else { 1.0 };
+        if strength > self.strength() {
+            self.best = self.candidate.cell;
+            self.sighting = Some(Sighting { strength, vibrating: true });
+            self.order.clear();
+            for sample in 0..samples.len() {
+                let rank = self.order.partition_point(|&other| openness(other) >= openness(sample));
+                self.order.insert(rank, sample);
+            }
+        }
+    }
+
+    /// Whether a sample shows an open glottis by its shape alone, apart from any weak vibration.
+    fn judge_shape<P: Pixel>(&mut self, method: &Adaptive, map: &[P]) -> bool {
+        self.darkness.load(method.level, map);
+        let texture = self.darkness.valleys(method.level, &mut self.region.map);
+        let Some(valley) = self.region.find(method.level, method.bounds, Seed::Highest) else {
+            return false;
+        };
+        let (slender, fill) = self.region.ellipse();
+        let walls = self.darkness.walls(&self.region.near, &self.region.weights);
+        let clear = valley.height > (8.0 * valley.background).max(0.1) && texture < 15.0 * SMOOTH;
+        let deep_and_alone = valley.height > 0.7 && valley.lead > 1.7 && texture < 3.0 * SMOOTH;
+        let typical = deep_and_alone && slender > 1.9 && fill > 0.78 && walls > 0.9;
+        let apart = self.region.near[self.best] == 0 && self.strength() < DOUBTFUL;
+        // In the user's box any clear valley will do.
+        let found = clear
+            && if self.sighting.is_some() { typical && apart } else { typical || method.boxed };
+        if found {
+            self.sighting = Some(Sighting { strength: 2.0, vibrating: false });
+        }
+        found
+    }
+}

@@ -1,0 +1,149 @@
+//! Whether a frame still shows the larynx that the model was made on, and how brightly.
+//!
+//! A shut glottis and a hidden one both give an empty mask. What tells them apart is the view
+//! around the glottis, kept as 8 by 8 means from the samples in which the glottis was seen open.
+
+use alloc::vec::Vec;
+
+use fearless_simd::dispatch;
+
+use super::constants::*;
+use super::ramp::Levels;
+use super::samples::SAMPLES;
+use crate::{Frame, Level, Pixel, Rect};
+
+const SIDE: usize = 8;
+/// The mean of a view, whatever the light.
+const MEAN: f32 = 512.0;
+
+type View = [i16; SIDE * SIDE];
+
+/// How a frame compares with the scene.
+pub struct Likeness {
+    /// The squared distance from the nearest view, over the most that is the same scene.
+    pub mismatch: f32,
+    /// The light, relative to the views'.
+    pub exposure: f32,
+}
+
+pub struct Scene {
+    rect: Rect,
+    /// A bit for each mean that the glottis stays clear of.
+    used: u64,
+    views: Vec<View>,
+    /// Sums over the views: their mean level, and their squared distance from a blank frame.
+    light: f32,
+    detail: f32,
+    /// The sum of each view's squared distance from the nearest one before it.
+    unrest: f32,
+    /// The least detail to reckon with, so that a plain scene is not told from itself by noise.
+    least_detail: f32,
+}
+
+impl Scene {
+    pub fn new(block_frames: usize) -> Self {
+        let views = Vec::with_capacity(block_frames.min(SAMPLES));
+        Self {
+            rect: Rect::default(),
+            used: 0,
+            views,
+            light: 0.0,
+            detail: 0.0,
+            unrest: 0.0,
+            least_detail: 0.0,
+        }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        let mut views = core::mem::take(&mut self.views);
+        views.clone_from(&other.views);
+        *self = Self { views, ..*other };
+    }
+
+    /// Starts on the view in `rect`, leaving out the pixels for which `opens` holds.
+    pub fn restart(&mut self, rect: Rect, levels: Levels, opens: impl Fn((usize, usize)) -> bool) {
+        self.views.clear();
+        (self.rect, self.used, self.light, self.detail, self.unrest) = (rect, 0, 0.0, 0.0, 0.0);
+        let width = self.width();
+        for index in 0..SIDE * SIDE {
+            let (row, first) = (self.row(index / SIDE), rect.left + index % SIDE * width);
+            let clear =
+                first < rect.right && !(first..first + width).any(|column| opens((row, column)));
+            self.used |= u64::from(clear) << index;
+        }
+        let tolerance = MEAN * (levels.contrast() / levels.tissue * SCENE_NOISE) as f32;
+        self.least_detail = self.used.count_ones() as f32 * tolerance * tolerance + 1.0;
+    }
+
+    pub fn add<P: Pixel>(&mut self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) {
+        let (view, light) = self.view(level, frame, grey);
+        let blank = core::array::from_fn(|index| if self.uses(index) { MEAN as i16 } else { 0 });
+        self.light += light;
+        self.detail += distance(&view, &blank) as f32;
+        self.unrest += self.nearest(level, &view);
+        self.views.push(view);
+    }
+
+    pub fn compare<P: Pixel>(
+        &self,
+        level: Level,
+        frame: Frame<'_, P>,
+        grey: &mut Vec<P>,
+    ) -> Likeness {
+        let (view, light) = self.view(level, frame, grey);
+        let count = self.views.len() as f32;
+        let detail = (self.detail / count).max(self.least_detail);
+        let limit = SCENE_CHANGE as f32 * detail + SCENE_UNREST as f32 * self.unrest / count;
+        Likeness {
+            mismatch: self.nearest(level, &view) / limit,
+            exposure: light * count / self.light,
+        }
+    }
+
+    /// The squared distance to the nearest known view; 0 if there is none.
+    fn nearest(&self, level: Level, view: &View) -> f32 {
+        let mut nearest = if self.views.is_empty() { 0 } else { i32::MAX };
+        dispatch!(level, _simd => {
+            for known in &self.views {
+                nearest = nearest.min(distance(view, known));
+            }
+        });
+        nearest as f32
+    }
+
+    fn uses(&self, index: usize) -> bool {
+        self.used >> index & 1 == 1
+    }
+
+    fn width(&self) -> usize {
+        (self.rect.shape().columns / SIDE).max(1)
+    }
+
+    fn row(&self, line: usize) -> usize {
+        self.rect.top + (2 * line + 1) * self.rect.shape().rows / (2 * SIDE)
+    }
+
+    /// The frame's view, and a number in proportion to its light that is never 0.
+    fn view<P: Pixel>(&self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) -> (View, f32) {
+        let mut sums = [0u32; SIDE * SIDE];
+        for (line, sums) in sums.chunks_exact_mut(SIDE).enumerate() {
+            let top = self.row(line);
+            let pixels = frame.grey(level, Rect { top, bottom: top + 1, ..self.rect }, grey).row(0);
+            for (part, (sum, pixels)) in
+                sums.iter_mut().zip(pixels.chunks(self.width())).enumerate()
+            {
+                if self.uses(line * SIDE + part) {
+                    *sum = pixels.iter().map(|pixel| pixel.widen()).sum();
+                }
+            }
+        }
+        let light = (1 + sums.iter().map(|&sum| u64::from(sum)).sum::<u64>()) as f32;
+        let scale = MEAN * self.used.count_ones() as f32 / light;
+        (sums.map(|sum| (sum as f32 * scale).min(8.0 * MEAN) as i16), light)
+    }
+}
+
+#[inline(always)]
+fn distance(a: &View, b: &View) -> i32 {
+    a.iter().zip(b).map(|(a, b)| i32::from(a - b) * i32::from(a - b)).sum()
+}

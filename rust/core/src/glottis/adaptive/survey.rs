@@ -1,0 +1,272 @@
+//! The survey of a block, as a sequence of short steps: locate the glottis on cells, outline it
+//! roughly to learn its axis and size, then measure its noise and levels in the final patch.
+
+use alloc::vec::Vec;
+
+use super::constants::*;
+use super::levels::Gauge;
+use super::locate::Locator;
+use super::model::{Glottis, Model};
+use super::numbers::whole;
+use super::outline::Outline;
+use super::patch::{Axis, Patch, Size, Zone};
+use super::region::weight_of;
+use super::samples::{SAMPLES, Samples, sampled_frames};
+use super::{Adaptive, AdaptiveSettings, Scratch};
+use crate::glottis::Progress;
+use crate::{Pixel, Rect, Video};
+
+/// What a step does. A number is the sample to work on, or its rank by openness. Stepping through
+/// the ranks in strides sees every phase of the cycle at a part of the cost.
+#[derive(Clone, Copy)]
+enum Step {
+    Shrink(usize),
+    Locate,
+    PlanSearch,
+    GaugeSearch(usize),
+    Outline(usize),
+    PlanPatch,
+    RememberScene,
+    MeasureNoise,
+    Gauge(usize),
+    Done,
+}
+
+/// The adaptive method's work on one block.
+pub struct Survey<P> {
+    step: Step,
+    samples: Samples<P>,
+    locator: Locator,
+    gauge: Gauge,
+    outline: Outline,
+    scratch: Scratch<P>,
+    /// The frames in which a rough mask was found.
+    open_frames: Vec<usize>,
+    /// What is known so far, and the patch in use.
+    glottis: Glottis,
+    patch: Patch,
+    /// The rough searches so far.
+    searches: usize,
+    /// The result, which owes nothing to other blocks.
+    pub(super) seen: Model,
+}
+
+impl<P: Pixel> Survey<P> {
+    pub(super) fn new(method: &Adaptive, block_frames: usize) -> Self {
+        Self {
+            step: Step::Shrink(0),
+            samples: Samples::new(method.grid, block_frames),
+            locator: Locator::new(method.grid),
+            gauge: Gauge::new(method.capacity),
+            outline: Outline::new(method.grid),
+            scratch: Scratch::new(method),
+            open_frames: Vec::with_capacity(SAMPLES),
+            glottis: Glottis::default(),
+            patch: Patch::default(),
+            searches: 0,
+            seen: Model::new(method, block_frames),
+        }
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.step = Step::Shrink(0);
+        self.samples.clear();
+        self.seen.glottis = None;
+    }
+
+    pub(super) fn advance(&mut self, method: &Adaptive, block: Video<'_, P>) -> Progress {
+        self.step = self.take_step(method, block).unwrap_or(Step::Done);
+        if matches!(self.step, Step::Done) { Progress::Done } else { Progress::Pending }
+    }
+
+    /// Returns the next step, or nothing once it is clear that there is no glottis.
+    fn take_step(&mut self, method: &Adaptive, block: Video<'_, P>) -> Option<Step> {
+        let (level, count) = (method.level, self.samples.len());
+        Some(match self.step {
+            Step::Shrink(_) if method.grid.shape.rows.min(method.grid.shape.columns) < 3 => {
+                return None;
+            }
+            Step::Shrink(sample) => match sampled_frames(block.len()).nth(sample) {
+                Some(index) => {
+                    let grey = &mut self.scratch.reflectance.buffers.grey;
+                    self.samples.take(level, block.frame(index), index, grey);
+                    Step::Shrink(sample + 1)
+                }
+                None => {
+                    self.samples.drop_empty();
+                    self.locator.restart(&self.samples);
+                    (self.samples.len() > 0).then_some(Step::Locate)?
+                }
+            },
+            Step::Locate => match self.locator.advance(method, &self.samples) {
+                Progress::Pending => Step::Locate,
+                Progress::Done => Step::PlanSearch,
+            },
+            Step::PlanSearch => {
+                self.glottis.sighting = self.locator.sighting?;
+                self.plan_search(method)?;
+                Step::GaugeSearch(0)
+            }
+            Step::GaugeSearch(rank) if rank < count => {
+                self.gauge_sample(method, block, rank);
+                Step::GaugeSearch(rank + count.div_ceil(11))
+            }
+            Step::GaugeSearch(_) => {
+                self.read_gauge()?;
+                self.outline.restart();
+                self.open_frames.clear();
+                Step::Outline(0)
+            }
+            Step::Outline(rank) if rank < count => {
+                self.outline_sample(method, block, rank);
+                Step::Outline(rank + count.div_ceil(16))
+            }
+            Step::Outline(_) => Step::PlanPatch,
+            Step::PlanPatch => {
+                let expected = self.patch.size.length;
+                self.plan_patch(method)?;
+                let Glottis { axis, zone, size, .. } = self.glottis;
+                // Of a glottis wide open, only the tip may have been active.
+                if size.length > OUTGROWN * expected && self.searches < 3 {
+                    self.search(method, axis, zone, size.length)?;
+                    return Some(Step::GaugeSearch(0));
+                }
+                Step::RememberScene
+            }
+            Step::RememberScene => {
+                for &frame in &self.open_frames {
+                    let grey = &mut self.scratch.reflectance.buffers.grey;
+                    self.seen.scene.add(level, block.frame(frame), grey);
+                }
+                Step::MeasureNoise
+            }
+            Step::MeasureNoise => {
+                self.read(method, block, count / 2);
+                self.glottis.size.noise = self.scratch.reflectance.noise(&self.patch);
+                self.patch.size = self.glottis.size;
+                self.gauge.restart(
+                    &self.patch,
+                    method.grid,
+                    &self.seen.weights,
+                    weight_of(CORE - WEIGHT_FROM),
+                );
+                (self.glottis.size.noise < ONLY_NOISE).then_some(Step::Gauge(0))?
+            }
+            Step::Gauge(rank) if rank < count => {
+                self.gauge_sample(method, block, rank);
+                Step::Gauge(rank + count.div_ceil(16))
+            }
+            Step::Gauge(_) => {
+                self.read_gauge()?;
+                self.seen.glottis = Some(self.glottis);
+                Step::Done
+            }
+            Step::Done => Step::Done,
+        })
+    }
+
+    /// Starts the search on the region, whose length is all that is known of the size.
+    fn plan_search(&mut self, method: &Adaptive) -> Option<()> {
+        let (grid, region) = (method.grid, &self.locator.region);
+        let axis = Axis::of(region.ridges(), REGION_BIAS);
+        let zone = axis.zone_of(region.cells().map(|(row, column, _)| grid.centre(row, column)));
+        let length = f64::from(zone.bottom - zone.top - 1) * axis.stretch() + grid.cell() as f64;
+        self.glottis.levels = self.locator.range;
+        self.searches = 0;
+        self.search(method, axis, zone, length)
+    }
+
+    /// Lays a generous patch over `zone`.
+    fn search(&mut self, method: &Adaptive, axis: Axis, zone: Zone, length: f64) -> Option<()> {
+        let (grid, region) = (method.grid, &self.locator.region);
+        let cell = grid.cell() as f64;
+        self.searches += 1;
+        let zone = zone.grown(whole(SEARCH_ALONG * length), whole(SEARCH_ACROSS * length + cell));
+        let size = Size { length, width: SEARCH_WIDTH * length, noise: SEARCH_NOISE };
+        self.patch = Patch::new(
+            axis,
+            zone,
+            size,
+            SEARCH_GAP * length + cell,
+            method.bounds,
+            method.capacity,
+        )?;
+        self.gauge.restart(&self.patch, grid, &region.weights, weight_of(CORE));
+        let core = weight_of(CORE);
+        for (weight, &active) in self.seen.weights.iter_mut().zip(&region.weights) {
+            *weight = active.saturating_sub(core).saturating_mul(2);
+        }
+        Some(())
+    }
+
+    fn read(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) -> usize {
+        let frame = self.samples.frame(self.locator.order[rank]);
+        let ramp = self.glottis.levels.ramp();
+        self.scratch.reflectance.read(method.level, &self.patch, block.frame(frame), ramp);
+        frame
+    }
+
+    fn gauge_sample(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) {
+        self.read(method, block, rank);
+        self.scratch.reflectance.find_tissue(method.level, &self.patch);
+        self.gauge.add(&self.patch, &self.scratch.reflectance);
+    }
+
+    fn read_gauge(&mut self) -> Option<()> {
+        let Glottis { levels, sighting, .. } = self.glottis;
+        self.glottis.levels = self.gauge.levels(levels, sighting.vibrating)?;
+        Some(())
+    }
+
+    fn outline_sample(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) {
+        let frame = self.read(method, block, rank);
+        let weights = (method.grid, &self.seen.weights[..]);
+        let rough =
+            AdaptiveSettings { edge_level: SEARCH_EDGE_LEVEL, sensitivity: SEARCH_SENSITIVITY };
+        let found = self.scratch.segment(method.level, &self.patch, weights, rough);
+        if found.is_some() && !self.scratch.parts.runs.is_empty() {
+            self.outline.add(&self.patch, &self.scratch.parts.runs);
+            self.open_frames.push(frame);
+        }
+    }
+
+    /// Fits the final patch to the rough masks.
+    fn plan_patch(&mut self, method: &Adaptive) -> Option<()> {
+        let (grid, active) = (method.grid, &self.locator.region.weights);
+        let (rows, width) = self.outline.extent()?;
+        let length = (rows * self.patch.axis.stretch()).max(5.0 * grid.cell() as f64);
+        let columns = grid.map().columns;
+        let visited = self.outline.open_in(VISITED).zip(active).enumerate();
+        let pixels = visited
+            .filter(|&(_, (open, &active))| open || active > 0)
+            .map(|(cell, _)| grid.centre(cell / columns, cell % columns));
+        let glottis = &mut self.glottis;
+        glottis.axis = Axis::of(self.outline.spread, OUTLINE_BIAS);
+        glottis.size = Size { length, width, noise: 0.0 };
+        let margin = |pixels: f64| whole(pixels) + grid.cell();
+        glottis.zone = glottis
+            .axis
+            .zone_of(pixels.clone())
+            .grown(margin(ZONE_ALONG * length), margin(ZONE_ACROSS * width));
+        self.patch = glottis.patch(method)?;
+
+        let around = Axis::default()
+            .zone_of(pixels)
+            .grown(whole(length * SCENE_ALONG), whole(length * SCENE_ACROSS));
+        let [top, left] = [around.top, around.left].map(|edge| edge.max(0) as usize);
+        let (bottom, right) = (
+            (around.bottom as usize).min(method.shape.rows),
+            (around.right as usize).min(method.shape.columns),
+        );
+        let opens = |pixel| self.outline.ever_open(grid.index(pixel));
+        self.seen.scene.restart(Rect { top, left, bottom, right }, glottis.levels, opens);
+
+        // A gap that never closes is not active, but is open in most masks.
+        let from = weight_of(WEIGHT_FROM);
+        let cells = self.seen.weights.iter_mut().zip(active).zip(self.outline.open_in(LASTING));
+        for ((weight, &active), lasting) in cells {
+            *weight = if lasting { 255 } else { active.saturating_sub(from) };
+        }
+        Some(())
+    }
+}
