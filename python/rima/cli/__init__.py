@@ -20,6 +20,7 @@ COMMANDS = (
     "image",
     "tune",
     "measure",
+    "score",
     "info",
 )
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rima._settings import Settings
 
-EDGE_LEVELS = (0.25, 0.85)
+EDGE_LEVELS = (0.15, 0.75)
 SENSITIVITIES = (0.01, 100.0)
 
 
@@ -14,8 +14,8 @@ class AdaptiveSettings(Settings):
     """What a user may set for `method="adaptive"`; `rima.calibrate` finds both from marked frames.
 
     edge_level
-        Where the edge lies between the folds (0) and the glottis's floor (1), from 0.25 to 0.85.
-        A higher level gives narrower masks.
+        Where the edge lies between the glottis's floor (0) and the folds (1), from 0.15 to 0.75.
+        A higher level gives wider masks.
     sensitivity
         How readily a faint or tiny dark patch counts as open, from 0.01 to 100.
     """

@@ -7,7 +7,11 @@ from rima._settings import Settings
 from rima.glottis.adaptive import AdaptiveSettings
 from rima.glottis.paper import PlanarSettings
 
-SETTINGS: dict[str, type[Settings]] = {"adaptive": AdaptiveSettings, "planar": PlanarSettings, "rayleigh": PlanarSettings}
+SETTINGS: dict[str, type[Settings]] = {
+    "adaptive": AdaptiveSettings,
+    "planar": PlanarSettings,
+    "rayleigh": PlanarSettings,
+}
 
 
 def settings_for(method: str, settings: Settings | StrPath | None) -> Settings:

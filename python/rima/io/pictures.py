@@ -33,7 +33,7 @@ class PictureFolder(SampleVideo):
             raise ValueError("holds no recording, and no PNG, BMP, JPEG or TIFF pictures")
         # With nothing to decompress, threads would only wait for one another.
         self._threads = 1 if self._files[0].suffix.lower() == ".bmp" else threads
-        self._first = first = _read_picture(self._files[0])
+        self._first = first = read_picture(self._files[0])
         shape = (first.shape[0], first.shape[1])
         super().__init__(path, "folder of pictures", len(self._files), shape, first.dtype)
         if doubt := _doubt_about_order([file.name for file in self._files]):
@@ -41,7 +41,7 @@ class PictureFolder(SampleVideo):
 
     def _samples(self, start: int, stop: int, size: int) -> Generator[Frames]:
         def read(file: Path) -> Frames:
-            return like_first(_read_picture(file), self._first, file.name)
+            return like_first(read_picture(file), self._first, file.name)
 
         return map_on_threads(read, self._files[start:stop], self._threads)
 
@@ -74,7 +74,7 @@ def _depth(dtype: np.dtype[Any]) -> tuple[str, int]:
     return dtype.kind.replace("b", "u"), dtype.itemsize
 
 
-def _read_picture(path: Path) -> Frames:
+def read_picture(path: Path) -> Frames:
     with reading(path):
         if file_size(path) > _LARGEST_PICTURE_BYTES:
             raise ValueError("is too large to be one frame")

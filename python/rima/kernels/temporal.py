@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from rima._core import kernels
 from rima.kernels._layout import readable
-from rima.kernels.grey import to_grey
 
-__all__ = ["temporal_tv", "to_grey"]
+__all__ = ["temporal_tv"]
 
 
 def temporal_tv(video: ArrayLike) -> NDArray[np.uint32] | NDArray[np.uint64]:

@@ -1,7 +1,9 @@
 """Every kernel and method in plain NumPy, to read beside the papers and to test the core."""
 
 # ruff: noqa: F403
+from rima.reference.geometry import *
 from rima.reference.glottis import *
+from rima.reference.grey import *
 from rima.reference.image import *
 from rima.reference.median import *
 from rima.reference.mixture import *

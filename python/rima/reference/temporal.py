@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rima.reference.grey import to_grey
 
-__all__ = ["temporal_tv", "to_grey"]
+__all__ = ["temporal_tv"]
 
 
 def temporal_tv(video: ArrayLike) -> NDArray[np.int64]:

@@ -40,7 +40,7 @@ class GlottisJob:
         video = open_video(source, self.fps, threads=place.threads)
         settings = self.settings
         if self.marks:
-            settings = rima.calibrate(video, self.marks)
+            settings = rima.calibrate(video, self.marks, self.roi, place.threads)
             settings.save(place.folder / "settings.json")
         segmentation = rima.segment_glottis(
             video,

@@ -39,7 +39,7 @@ pub const SEARCH_WIDTH: f64 = 0.2;
 pub const OUTGROWN: f64 = 1.1;
 /// The noise that is assumed, and settings that keep rough masks out of the shadows.
 pub const SEARCH_NOISE: f64 = 0.1;
-pub const SEARCH_EDGE_LEVEL: f64 = 0.6;
+pub const SEARCH_EDGE_LEVEL: f64 = 0.4;
 pub const SEARCH_SENSITIVITY: f64 = 6.0;
 /// A mask's width is that of the row at this rank, which a leak at one end does not reach.
 pub const WIDTH_RANK: f64 = 0.8;
@@ -88,7 +88,7 @@ pub const LEAST_DEPTH: f64 = 0.42;
 /// The weights of the local mean and of the darkest level nearby.
 pub const MEAN_SHARE: f64 = 0.25;
 pub const DARKEST_SHARE: f64 = 0.16;
-/// The part of the edge level that those two stand for. The floor's weight is the rest.
+/// The part of the way down to the edge level that those two stand for. The floor's weight is the rest.
 pub const LOCAL_SHARE: f64 = 0.2;
 /// A pixel of the glottis lies at least this far below the walls on both sides.
 pub const VALLEY_DEPTH: f64 = 0.17;

@@ -40,8 +40,8 @@ pub use survey::Survey;
 /// What a user may set. Everything else is measured from the recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AdaptiveSettings {
-    /// Where the edge lies between the folds (0) and the glottis's floor (1), from 0.25 to 0.85.
-    /// A higher level gives narrower masks.
+    /// Where the edge lies between the glottis's floor (0) and the folds (1), from 0.15 to 0.75.
+    /// A higher level gives wider masks.
     pub edge_level: f64,
     /// How readily a faint or tiny dark patch counts as open, from 0.01 to 100.
     pub sensitivity: f64,
@@ -79,8 +79,8 @@ impl Adaptive {
         if shape.rows.max(shape.columns) > 16_384 {
             return Err(Error::Invalid("a frame may have at most 16,384 rows and columns"));
         }
-        if !(0.25..=0.85).contains(&settings.edge_level) {
-            return Err(Error::Invalid("edge_level must be from 0.25 to 0.85"));
+        if !(0.15..=0.75).contains(&settings.edge_level) {
+            return Err(Error::Invalid("edge_level must be from 0.15 to 0.75"));
         }
         if !(0.01..=100.0).contains(&settings.sensitivity) {
             return Err(Error::Invalid("sensitivity must be from 0.01 to 100"));

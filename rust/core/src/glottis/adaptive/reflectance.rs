@@ -115,7 +115,7 @@ impl<P: Pixel> Reflectance<P> {
         let out = &mut spare.reset(bins)[rows.start * bins.columns..rows.end * bins.columns];
         let [mean, darkest, walls, tissue] =
             [mean, darkest, walls, tissue].map(|plane| plane.rows(rows.clone()));
-        let shares = [MEAN_SHARE, DARKEST_SHARE, edge_level - LOCAL_SHARE]
+        let shares = [MEAN_SHARE, DARKEST_SHARE, 1.0 - edge_level - LOCAL_SHARE]
             .map(|share| whole(256.0 * share) as u16);
         let cap = FLOOR + of_contrast(MOST_DEPTH);
         let (least_depth, valley_depth) = (of_contrast(LEAST_DEPTH), of_contrast(VALLEY_DEPTH));
