@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _CYCLES, _FRAMES_WITHOUT_VOICE, _MOST_FRAMES = 8, 160, 640
 _PLAYED_CYCLES, _MOST_PLAYED = 3, 64
+_MOST_SAMPLES = 201
 _DOUBTFUL = 6
 # In a compressed file each scattered frame costs the decoding of hundreds.
 _SECONDS_FOR_DOUBTFUL = 0.7
@@ -109,7 +110,9 @@ class Excerpt:
         played = min(round(_PLAYED_CYCLES * (self.period or _MOST_PLAYED / 3)), len(self.frames))
         wanted = range(0, played, max(round(played / _MOST_PLAYED), 1))[:_MOST_PLAYED]
         crop = _Crop(result, self.own.start, self.own.start + played)
-        self.across_px, points = result.line_across(0.5, (self.frames.start, self.frames.stop))
+        across, points = result.line_across(0.5, (self.frames.start, self.frames.stop))
+        samples = np.linspace(0, len(across) - 1, min(len(across), _MOST_SAMPLES)).astype(int)
+        self.across_px, points = across[samples], points[:, samples]
         lines, parts, done = [], [], 0
         for block in self._blocks(result, self.own.start, self.own.stop):
             lines.append(sample_lines(block, points[done:][: len(block)]))
