@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from rima.voice._signal import Floats
 
 _KNOTS = 144
-_ROUNDS = 2
 # A cycle starts where the common shape has risen by this share of its height.
 _START_LEVEL = 0.02
 # How far a pulse is expected to differ from its neighbours: in floor, height, place and width.
@@ -81,7 +80,8 @@ class Pulses:
         self._learn_shape(noise=0.05)
         self._gather(centre + (_middle_of_closure(self.shape) - 0.5) * period)
         self._learn_shape(noise=0)
-        for _ in range(_ROUNDS):
+        # With few frames a cycle, the shape and the fits take longer to settle.
+        for _ in range(2 if median(period) > 12 else 5):
             self._learn_shape(self._refit())
         self._refit()
 
