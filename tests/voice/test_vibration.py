@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rima import Segmentation, measure_vibration, simulate_larynx
+from rima import Segmentation, measure_vibration, segment_glottis, simulate_larynx
 from strategies import seeds
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -150,3 +150,11 @@ def test_any_masks_are_split_whole(seed, frames, density):
 def test_bad_input_is_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         measure_vibration(np.ones((3, 9, 9), bool), **arguments)
+
+
+def test_the_whole_chain():
+    made = simulate_larynx(400, (160, 160), f0_hz=173, tilt_deg=-12, amplitude_asymmetry=-1)
+    vibration = measure_vibration(segment_glottis(made.video, made.fps))
+    assert vibration.f0_hz == pytest.approx(173, rel=0.001)
+    assert vibration.open_quotient == pytest.approx(0.581, abs=0.03)
+    assert np.ptp(vibration.right_area) > 9 * np.ptp(vibration.left_area)

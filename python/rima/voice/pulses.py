@@ -25,6 +25,7 @@ _KNOTS = 144
 _START_LEVEL = 0.02
 # How far a pulse is expected to differ from its neighbours: in floor, height, place and width.
 _EXPECTED_SPREAD = np.array([0.1, 0.5, 0.2, 0.05])
+_LONGEST_STEP = np.array([0.25, 0.25, 0.04, 0.08])
 _KNOT = np.arange(_KNOTS)
 _NEXT, _PREVIOUS = (_KNOT + 1) % _KNOTS, _KNOT - 1
 _KNOT_PHASES = _KNOT / _KNOTS - 0.5
@@ -141,7 +142,8 @@ class Pulses:
         pull = weighted @ error[..., None]
         pull[:, 3, 0] -= caution[:, 3] * np.log(self.width / self.period)
         normal = weighted @ slopes.swapaxes(1, 2) + caution[:, None] * np.eye(4)
-        lift, growth, shift, stretch = np.linalg.solve(normal, pull)[..., 0].T.clip(-0.25, 0.25)
+        step = np.linalg.solve(normal, pull)[..., 0]
+        lift, growth, shift, stretch = step.clip(-_LONGEST_STEP, _LONGEST_STEP).T
         self.floor, self.height = self.floor + lift * self.height, self.height * (1 + growth)
         self.centre, self.width = self.centre + shift * self.width, self.width * (1 + stretch)
         return noise
