@@ -32,12 +32,14 @@ def demo(out: Out = Path("rima-demo")) -> None:
 
 
 def _simulate_and_analyse(_: Path, place: "Workplace") -> "Row":
+    from rima.io.tables import write_json
     from rima.report.outputs import MeasureOptions
     from rima.study.glottis import GlottisJob
 
     larynx = rima.simulate_larynx(_FRAMES)
     np.save(place.folder / _RECORDING, larynx.video)
-    job = GlottisJob("adaptive", settings_for("adaptive", None), MeasureOptions(), fps=larynx.fps)
+    write_json((place.folder / _RECORDING).with_suffix(".meta"), {"Sampling rate (Hz)": larynx.fps})
+    job = GlottisJob("adaptive", settings_for("adaptive", None), MeasureOptions())
     row = job(place.folder / _RECORDING, place._replace(name="simulated larynx"))
     score = rima.score(rima.load_segmentation(place.folder / "segmentation.npz"), larynx.masks)
     return row | {
