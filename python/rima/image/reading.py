@@ -45,7 +45,7 @@ def read_image(path: StrPath, *, bands: bool = False) -> Array:
 
 
 def _read_with_pillow(path: Path, head: bytes) -> tuple[Array, object]:
-    from rima.io.pictures import _read_deep_png, open_picture, samples_of
+    from rima.io.pictures import open_picture, read_deep_png, samples_of
 
     with needed_for("reading pictures"):
         from PIL import Image
@@ -62,7 +62,7 @@ def _read_with_pillow(path: Path, head: bytes) -> tuple[Array, object]:
         if picture.mode == "P":
             samples = np.asarray(picture.convert("RGBA"))
         else:
-            samples = _read_deep_png(path.read_bytes()) if is_deep_colour else samples_of(picture)
+            samples = read_deep_png(path.read_bytes()) if is_deep_colour else samples_of(picture)
         if samples.ndim == 3:
             samples = samples[..., 0] if samples.shape[2] == 2 else samples[..., :3]
         return samples, picture.getexif().get(_ORIENTATION)

@@ -11,7 +11,7 @@ from rima.image.levels import Array
 from rima.image.reading import MAX_CHANNELS
 from rima.io.limits import MAX_IMAGE_PIXELS, check_image_size
 from rima.io.pictures import like_first, open_picture
-from rima.io.tiff import _declared_frames, _decode
+from rima.io.tiff import declared_frames, decode_page
 
 with needed_for("reading TIFF"):
     from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
@@ -31,7 +31,7 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
             if not pages or not page.aspage().is_reduced:
                 pages.append(page.aspage())
             _check_size(pages, bands=bands)
-        if _declared_frames(tiff, pages[0]) > len(pages):
+        if declared_frames(tiff, pages[0]) > len(pages):
             raise ValueError("is a stack of several frames, not one picture")
         turned_by_pillow = False
 
@@ -40,7 +40,7 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
             turned_by_pillow = True
             return stack.enter_context(open_picture(path, "TIFF"))
 
-        layers = [_without_alpha(_decode(page, in_pillow), page) for page in pages]
+        layers = [_without_alpha(decode_page(page, in_pillow), page) for page in pages]
         orientation = None if turned_by_pillow else pages[0].tags.valueof("Orientation")
     if len(layers) > 1:
         layers = [like_first(layer, layers[0], "a later page")[0] for layer in layers]

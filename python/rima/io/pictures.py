@@ -87,7 +87,7 @@ def read_picture(path: Path) -> Frames:
             check_frame_size(picture.height, picture.width)
             picture.decodermaxblock = len(data)  # type: ignore[attr-defined]
             is_deep_colour = picture.format == "PNG" and data[24] == 16 and data[25] != 0
-            return _read_deep_png(data) if is_deep_colour else samples_of(picture)
+            return read_deep_png(data) if is_deep_colour else samples_of(picture)
 
 
 def open_picture(file: Path | io.BytesIO, *formats: str) -> Image:
@@ -106,7 +106,7 @@ def samples_of(picture: Image) -> Frames:
     return np.asarray(picture if picture.mode in _PLAIN_MODES else picture.convert("RGB"))
 
 
-def _read_deep_png(data: bytes) -> Frames:
+def read_deep_png(data: bytes) -> Frames:
     """Pillow would keep only the upper 8 bits of 16-bit colour."""
     with needed_for("reading 16-bit colour PNG"):
         import av

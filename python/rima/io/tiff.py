@@ -46,7 +46,7 @@ def open_tiff(path: Path, threads: int) -> Video:
     with _open(path) as tiff:
         places = _places_of_pages(path, tiff)
         first = _page(tiff)
-        frames = declared = _declared_frames(tiff, first)
+        frames = declared = declared_frames(tiff, first)
         # ImageJ describes only the first page of a stack above 4 GB.
         if len(places) > 1 or not _is_mappable(first):
             frames = len(places)
@@ -79,7 +79,7 @@ def read_single_page(data: bytes) -> Frames:
     with _open(io.BytesIO(data)) as tiff:
         if _has_several_frames(tiff):
             raise ValueError("is a stack, not one frame: open it by itself")
-        return _decode(_page(tiff), lambda: open_picture(io.BytesIO(data), "TIFF"))
+        return decode_page(_page(tiff), lambda: open_picture(io.BytesIO(data), "TIFF"))
 
 
 def _open(file: Path | io.BytesIO) -> TiffFile:
@@ -88,7 +88,7 @@ def _open(file: Path | io.BytesIO) -> TiffFile:
 
 
 def _has_several_frames(tiff: TiffFile) -> bool:
-    if _declared_frames(tiff, _page(tiff)) > 1:
+    if declared_frames(tiff, _page(tiff)) > 1:
         return True
     return bool(tiff.pages.is_multipage) and not tiff.pages.get(1).aspage().is_reduced
 
@@ -128,7 +128,7 @@ def _page(tiff: TiffFile, places: Sequence[int] = (), number: int = 0) -> TiffPa
     return page
 
 
-def _declared_frames(tiff: TiffFile, first: TiffPage) -> int:
+def declared_frames(tiff: TiffFile, first: TiffPage) -> int:
     """The length that ImageJ or tifffile wrote into the first page's description."""
     axes: list[Any] = []
     if first.is_imagej:
@@ -191,12 +191,12 @@ class _PagedTiff(SampleVideo):
 
             def decode(number: int) -> Frames:
                 tiff, picture = opened(threading.get_ident())
-                return _decode(_page(tiff, self._places, number), picture)
+                return decode_page(_page(tiff, self._places, number), picture)
 
             yield from map_on_threads(decode, numbers, min(self._threads, len(numbers) or 1))
 
 
-def _decode(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
+def decode_page(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
     """By itself tifffile lacks LZW, JPEG and odd depths, which Pillow has."""
     size = page.parent.filehandle.size
     strips = zip(page.dataoffsets, page.databytecounts, strict=True)
