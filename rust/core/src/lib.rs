@@ -1,5 +1,4 @@
-//! Glottis segmentation in high-speed video, and histogram segmentation of still images.
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
