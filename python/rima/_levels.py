@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Temporary arrays of this many values stay in the processor's cache.
 _PIECE_VALUES = 1 << 16
+# A smaller span cannot be stretched in float32, and counts as none.
+_FLAT_SPAN = 1e-33
 
 
 def is_levels(dtype: np.dtype[Any]) -> bool:
@@ -40,22 +42,18 @@ def level_converter(blocks: Iterable[NDArray[Any]]) -> Callable[[NDArray[Any]], 
             whole = whole and (piece.dtype.kind != "f" or bool((np.rint(piece) == piece).all()))
     # Halves, since the span of two finite floats can overflow.
     half_span = highest / 2 - black / 2
-    keeps_steps = (whole and half_span <= 65535 / 2) or half_span == 0
+    keeps_steps = (whole and half_span <= 65535 / 2) or half_span < _FLAT_SPAN
     dtype = np.uint8 if keeps_steps and half_span <= 255 / 2 else np.uint16
+    scale = 1.0 if keeps_steps else 65535 / 2 / half_span
 
     def convert(block: NDArray[Any]) -> NDArray[Any]:
         if keeps_steps and black == 0:
             return block.astype(dtype, order="C")
         levels = np.empty(block.shape, dtype)
         for frames in _pieces(block):
-            values = block[frames].astype(np.float64)
-            if keeps_steps:
-                levels[frames] = values - black
-                continue
-            values /= 2
-            values -= black / 2
-            values /= half_span
-            values *= 65535
+            values = np.multiply(block[frames], scale, dtype=np.result_type(block, np.float32))
+            if black:
+                values -= black * scale
             levels[frames] = np.rint(values, out=values)
         return levels
 

@@ -59,11 +59,12 @@ def _levels(video: NDArray[Any]) -> NDArray[Any]:
         return video.astype(f"u{video.itemsize}", copy=False)
     if not np.isfinite(video).all():
         raise ValueError("the frames hold NaN or infinity")
-    above_black = video.astype(np.float64) - min(float(video.min()), 0)
-    span = above_black.max()
-    if span == 0 or (span <= 65535 and (video == np.rint(video)).all()):
-        return above_black.astype(np.uint8 if span <= 255 else np.uint16)
-    return np.asarray(np.rint(above_black / span * 65535), np.uint16)
+    black = min(float(video.min()), 0)
+    span = float(video.max()) - black
+    keeps_steps = span == 0 or (span <= 65535 and (video == np.rint(video)).all())
+    scale = 1 if keeps_steps else 65535 / span
+    levels = np.rint(video.astype(np.result_type(video, np.float32)) * scale - black * scale)
+    return np.asarray(levels, np.uint8 if keeps_steps and span <= 255 else np.uint16)
 
 
 def _blocks(video: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
