@@ -193,10 +193,11 @@ def test_no_measure_is_made_up(area, fps, reason):
 
 
 def test_a_short_clip_gives_pitch_but_no_jitter():
-    wave = measure_waveform(steady(330, 30), FPS)
-    assert wave.f0_hz == pytest.approx(330, rel=0.01)
+    wave = measure_waveform(steady(300, 30), FPS)
+    assert wave.f0_hz == pytest.approx(300, rel=0.01)
     assert wave.open_quotient == pytest.approx(0.581, abs=0.04)
     assert "too few cycles" in wave.reasons["jitter_percent"]
+    assert len(wave.voiced) == 1
 
 
 def test_what_can_be_had_is_still_given():
@@ -217,7 +218,9 @@ def test_any_waveform_gives_numbers_or_reasons(seed, frames, fps):
     area = np.round(area + rng.choice([0, 1, 200]) * rng.normal(size=frames))
     area[rng.random(frames) < rng.choice([0, 0.1, 0.9])] = np.nan
     area[slice(*rng.integers(0, 700, 2))] = rng.choice([0, 900, np.nan])
-    for measure in measure_waveform(area, fps).measures.values():
+    wave = measure_waveform(area, fps)
+    assert bool(wave.voiced) == bool(len(wave.cycles))
+    for measure in wave.measures.values():
         assert math.isfinite(measure.mean) == (measure.reason is None)
 
 

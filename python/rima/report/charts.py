@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from rima.voice._signal import Floats
 
 _COLUMNS = 600
+_FEWEST_FOR_PITCH = 8
 
 
 def _ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
@@ -106,7 +107,7 @@ def overview(excerpt: Excerpt) -> Chart:
 
 def pitch(wave: Waveform) -> Chart | None:
     """Each cycle's frequency."""
-    if math.isnan(wave.f0_hz):
+    if wave.measures["f0_hz"].cycles < _FEWEST_FOR_PITCH:
         return None
     hertz, cycles = wave.cycles["f0_hz"], wave.cycles
     low, high = 0.97 * np.nanmin(hertz), 1.03 * np.nanmax(hertz)

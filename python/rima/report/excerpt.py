@@ -41,15 +41,16 @@ class Still(NamedTuple):
 
 
 class _Crop:
-    """A box in the frame, thinned to a size that is cheap to store."""
+    """A box around some frames' masks and midlines, thinned to a size that is cheap to store."""
 
-    def __init__(self, vibration: Vibration, first: int, last: int, *, whole: bool = False) -> None:
+    def __init__(self, vibration: Vibration, first: int, last: int) -> None:
         masks = vibration.segmentation.masks
         start, stop = np.zeros(2, int), np.array(masks.frame_shape)
         runs = masks[first:last].runs
-        if len(runs) and not whole:
-            low = np.array([runs[:, 0].min(), runs[:, 1].min()], int)
-            high = np.array([runs[:, 0].max() + 1, runs[:, 2].max()], int)
+        if not np.isnan(vibration.length_px + vibration.segmentation.area[first:last]).all():
+            ends = vibration.midlines[first:last].reshape(-1, 2).astype(int)
+            points = np.concatenate([ends, runs[:, :2], runs[:, ::2]])
+            low, high = points.min(axis=0), points.max(axis=0) + 1
             size = np.minimum(max(int(1.6 * (high - low).max()), 48), stop)
             start = np.clip((low + high - size) // 2, 0, stop - size)
             stop = start + size
@@ -87,6 +88,8 @@ def _typical_frames(wave: Waveform) -> tuple[range, float | None]:
         liveliest = start + int(np.abs(change).argmax()) if change.size else start
         start = min(liveliest - _FRAMES_WITHOUT_VOICE // 2, stop - _FRAMES_WITHOUT_VOICE)
         stop, period = max(start, wave.stretch[0]) + _FRAMES_WITHOUT_VOICE, None
+    if wave.stretch[1] - wave.stretch[0] <= _MOST_PLAYED:
+        start, stop = wave.stretch
     return range(max(start, wave.stretch[0]), min(stop, wave.stretch[1]))[:_MOST_FRAMES], period
 
 
@@ -107,7 +110,9 @@ class Excerpt:
         self.stills: list[Still] = []
         if not isinstance(result, Vibration):
             return
-        played = min(round(_PLAYED_CYCLES * (self.period or _MOST_PLAYED / 3)), len(self.frames))
+        played = len(self.frames)
+        if self.period and played > _MOST_PLAYED:
+            played = min(round(_PLAYED_CYCLES * self.period), played)
         wanted = range(0, played, max(round(played / _MOST_PLAYED), 1))[:_MOST_PLAYED]
         crop = _Crop(result, self.own.start, self.own.start + played)
         across, points = result.line_across(0.5, (self.frames.start, self.frames.stop))
@@ -127,18 +132,19 @@ class Excerpt:
         return frames_to_show(vibration.segmentation, self.video, start, stop)
 
     def doubtful(self) -> list[Still]:
-        """The least confident frames, whole, and no two from the same moment."""
+        """The least confident frames, no two from the same moment."""
         if not isinstance(self.result, Vibration) or self.result.segmentation.method == "masks":
             return []
         confidence = self.result.segmentation.confidence
         left, apart = confidence.astype(float), min(len(confidence) // (4 * _DOUBTFUL), 200)
-        crop, stills = _Crop(self.result, 0, 0, whole=True), []
+        stills = []
         deadline = time.perf_counter() + _SECONDS_FOR_DOUBTFUL
         for rank in range(min(_DOUBTFUL, len(confidence))):
             if rank >= 2 and time.perf_counter() > deadline:
                 break
             index = int(left.argmin())
             left[max(index - apart, 0) : index + apart + 1] = np.inf
+            crop = _Crop(self.result, index, index + 1)
             (levels,) = (
                 block[0][crop.box].copy() for block in self._blocks(self.result, index, index + 1)
             )

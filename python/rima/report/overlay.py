@@ -41,7 +41,9 @@ def _pictures(result: Vibration | Segmentation, video: Frames | None) -> Iterato
                 dots = np.rint(np.linspace(posterior, anterior, 16)).astype(int)
                 dots = dots[((dots >= 0) & (dots < shape)).all(axis=1)]
                 picture[tuple(dots.T)] = drawing.rgb(drawing.MIDLINE)
-            picture.reshape(-1, 3)[np.flatnonzero(drawing.outline(mask))] = drawing.rgb(drawing.OUTLINE)
+            picture.reshape(-1, 3)[np.flatnonzero(drawing.outline(mask))] = drawing.rgb(
+                drawing.OUTLINE
+            )
             yield picture
             index += 1
 

@@ -134,7 +134,8 @@ def terminal_lines(row: Mapping[str, Any]) -> list[str]:
     lines = [f"  {'Voiced':<23}{cycle_count(row['cycles'])} in {voiced}"]
     for name in _IN_TERMINAL:
         label, unit = DEFINITIONS[name][:2]
-        value = f"{figure(row[name])} {unit}".strip() + f" (SD {figure(row[f'sd_{name}'])})"
+        value = f"{figure(row[name])} {unit}".strip()
+        value += f" (SD {figure(row[f'sd_{name}'])})" if row["cycles"] > 1 else ""
         lines.append(f"  {label:<23}{reasons.get(name, value)}")
     return lines
 

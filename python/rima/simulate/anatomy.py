@@ -51,9 +51,7 @@ def _over(below: Picture, above: Picture, cover: Picture) -> Picture:
     return below + (above - below) * cover
 
 
-def tissue(
-    along: Picture, across: Picture, length_px: float, rng: np.random.Generator
-) -> Picture:
+def tissue(along: Picture, across: Picture, length_px: float, rng: np.random.Generator) -> Picture:
     """The closed larynx's brightness, about 1 on the folds."""
 
     def mottle(size: float) -> Picture:

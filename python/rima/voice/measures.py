@@ -81,7 +81,7 @@ def summarise(
             usual = np.median(frames_per_cycle)
             reason = f"too few frames a cycle: {usual:.1f}, and it needs {needs.frames_per_cycle}"
         elif reason is None and count < needs.cycles:
-            reason = f"too few cycles: {count} give a value, and it needs {needs.cycles}"
+            reason = f"too few cycles: it needs {needs.cycles + 1} in a row"
         kept[name] = np.where(known & (reason is None), values, np.nan)
         if reason is None:
             mean = float(values[known].mean())

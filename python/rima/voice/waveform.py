@@ -10,7 +10,7 @@ import numpy as np
 
 from rima.glottis.limits import checked_fps
 from rima.glottis.result import Segmentation
-from rima.voice._signal import median, stretches
+from rima.voice._signal import median
 from rima.voice.cycles import decibels, find_cycles
 from rima.voice.measures import DEFINITIONS, SIDE_MEASURES, Measure, Measured, as_table, summarise
 
@@ -79,8 +79,9 @@ class Waveform(Measured):
         lengths = None if length_px is None else np.interp(found["peaks"], self.frames, length_px)
         columns, self.measures = _measures(found, fps, lengths)
         self.cycles = as_table(dict(zip(_TIMES, times, strict=True)) | columns)
-        for first, last in stretches(found["follows"]):
-            begins, ends = round(start[first - 1]), round(start[last - 1] + period[last - 1])
+        firsts = np.flatnonzero(~found["follows"])
+        for first, last in zip(firsts, np.roll(firsts, -1) - 1, strict=True):
+            begins, ends = round(start[first]), round(start[last] + period[last])
             self.voiced.append((max(begins, stretch[0]), min(ends, stretch[1])))
 
     @property
