@@ -20,7 +20,7 @@ def table(tmp_path, text, encoding="utf-8", column=None):
     "text",
     [
         "frame,time_s,area_px,status\n0,0,0,closed\n1,,1234.5,open\n2,,,not_found\n3,,7,open\n",
-        "Subject 12;;\r\nRate;4000;\r\n\r\nFRAME;Area (px²);\r\n0;0;\r\n1;1.234,5;\r\n;;\r\n3;7;\r\n",
+        "Case 12;;\r\nRate;4000;\r\n\r\nFRAME;Area (px²);\r\n0;0;\r\n1;1.234,5;\r\n;;\r\n3;7;\r\n",
         'sep=,\n"Frame","Glottal Area"\n0,0\n1,"1,234.5"\n2,#N/A\n3,7\n\n',
         "t\tleft\tGAW\ns\tpx\tpx\n0\t0\t0\n0,001\t1\t1 234,5\n0,002\t1\t\n0,003\t2\t7\n",
         "Fläche\r0\r1234,5\rNaN\r7\r",

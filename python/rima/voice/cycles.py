@@ -37,7 +37,7 @@ _LEAST_EXPLAINED = 0.5
 _LEAST_SWING = 0.005
 # Noise repeats now and then by chance. A stretch is voiced if its cycles' harmonics-to-noise
 # ratios add up to this, and it has two at least.
-_LEAST_EVIDENCE_DB = 28
+_LEAST_EVIDENCE_DB = 28.0
 _OPENINGS_IN_A_CLIP, _LEAST_PERIOD_IN_A_CLIP = 4, 7
 
 
