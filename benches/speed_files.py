@@ -201,14 +201,13 @@ def memory_row(name, path, write_frames):
     return name, *(f"{peak:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}x"
 
 
-def long_row(name, path, frames, reader):
-    """The parts are timed on one thread, and so is the command's segmenting."""
-    options = ["--fps", 4000, "--no-report", "--threads", 1, "-o"]
+def long_row(name, path, frames):
+    options = ["--fps", 4000, "--no-report", "-o"]
     command, start, reading, segmenting = race(
         lambda: run("glottis", path, *options, fresh_output(path)),
         lambda: run("info", path.with_stem("short")),
-        lambda: reader(path),
-        lambda: rima.segment_glottis(frames, threads=1),
+        lambda: bytes_alone(path),
+        lambda: rima.segment_glottis(frames),
         seconds=0,
     )
     times = (f"{seconds:.2f} s" for seconds in (command, start, reading, segmenting))
@@ -226,7 +225,7 @@ def long_tables(clip):
             path = Path(folder, file)
             write_frames(path.with_stem("short"), 10)
             write_frames(path, LONG)
-            times.append(long_row(name, path, frames, bytes_alone))
+            times.append(long_row(name, path, frames))
             check_areas(path, frames)
             peaks.append(memory_row(name, path, write_frames))
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,7 @@
 """The `rima` command. Each subcommand is a module with `register(app)`."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -63,6 +65,7 @@ def build_app(commands: Sequence[str] = COMMANDS) -> "typer.Typer":
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command and exit. Bad input ends in one line on stderr and the status 1."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    atexit.register(gc.freeze)  # Collecting garbage on the way out costs tens of milliseconds.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a study.
     # Pillow warns of a large picture just before rima's own limits judge it.
