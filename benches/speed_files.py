@@ -115,8 +115,8 @@ FORMATS = [
     ("AVI, MJPEG", "a.avi", 2400, encoded("mjpeg", "yuvj420p", qmin="2", qmax="2"), with_av),
     ("MP4, H.264", "a.mp4", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
     ("MOV, H.264", "a.mov", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
-    ("MKV, FFV1", "a.mkv", 360, encoded("ffv1"), with_av),
-    ("GIF", "a.gif", 600, encoded("gif"), with_av),
+    ("MKV, FFV1", "a.mkv", 240, encoded("ffv1"), with_av),
+    ("GIF", "a.gif", 300, encoded("gif"), with_av),
     (
         "Phantom cine, 12 bits",
         "a.cine",
@@ -171,7 +171,7 @@ def format_row(clip, name, file, count, writer, reader):
             with redirect_stdout(io.StringIO()), suppress(SystemExit):
                 rima.cli.main(["glottis", str(path), "--no-report", "-o", fresh_output(path)])
 
-        ours, alone = race(to_areas, lambda: reader(path), seconds=0, rounds=2)
+        ours, alone = race(to_areas, lambda: reader(path), seconds=0)
         check_areas(path, rima.open_video(path)[:])
     rates = f"{count / ours:,.0f}", f"{count / alone:,.0f} ({READERS[reader]})"
     return name, f"{count:,}", *rates, f"{alone / ours:.2f}x"
@@ -217,7 +217,11 @@ def long_row(name, path, frames):
 def long_tables(clip):
     frames, times, peaks = repeated(clip, LONG), [], []
     for name, file, write_frames in [
-        ("AVI, raw grey", "a.avi", lambda path, count: write.write_video(path, frames[:count], "rawvideo")),
+        (
+            "AVI, raw grey",
+            "a.avi",
+            lambda path, count: write.write_video(path, frames[:count], "rawvideo"),
+        ),
         ("TIFF stack", "a.tif", lambda path, count: write.write_tiff(path, frames[:count])),
         (".npy", "a.npy", lambda path, count: write.write_npy(path, frames[:count])),
     ]:

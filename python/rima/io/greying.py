@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 BITMAP_CHANNELS = {"gray": (), "pal8": (), "bgr24": (3,), "bgra": (4,), "bgr0": (4,)}
 # FFmpeg's numbers for colour spaces whose luma has BT.601's weights, or is taken to.
 _BT601_SPACES = (2, 5, 6)
+# Limited-range luma has black at 16 and white at 235.
+_FULL_RANGE = bytes(min(max(round((level - 16) * 255 / 219), 0), 255) for level in range(256))
 
 
 def bit_depth(format: av.VideoFormat) -> int:
@@ -61,6 +63,9 @@ class Greying:
         if is_grey or (has_luma and is_full and name.startswith("yuv")):
             luma = _first_plane(frame, (">u2" if format.is_big_endian else "<u2") if deep else "u1")
             return pixels.grey(luma[:, ::-1] if is_bottom_up(frame) else luma)
+        if has_luma and name.startswith("yuv") and not deep:
+            luma = _first_plane(frame, "u1")
+            return unpacking.bitmap(luma, _FULL_RANGE, bottom_up=is_bottom_up(frame))
 
         targets = ("gray", "gray16le") if has_luma else ("rgb24", "rgb48le")
         converted = self._converter.reformat(
