@@ -68,8 +68,8 @@ def test_the_glottis_is_found_again_in_another_place(video, method):
     moved = np.roll(video, 20, axis=2)
     found = streamed([video[:400], np.zeros_like(video[:700]), moved], method=method)
     assert np.isnan(found.area[400:1100]).all()
-    expected = rima.segment_glottis(moved, method=method).area[-600:]
-    assert np.abs(found.area[-600:] - expected).sum() < 0.1 * expected.sum()
+    expected = rima.segment_glottis(moved, method=method).area[-1200:]
+    assert np.abs(found.area[-1200:] - expected).sum() < 0.1 * expected.sum()
 
 
 def test_the_cameras_buffer_may_be_used_again(video):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,7 +83,7 @@ class Segmentation:
         confidence = np.concatenate([part.confidence for part in parts])
         return cls(masks, area, confidence, **first._about())
 
-    @property
+    @cached_property
     def status(self) -> NDArray[np.str_]:
         """For each frame, "open", "closed" or "not_found"."""
         status: NDArray[np.str_] = _STATUSES[(self.area == 0) + 2 * np.isnan(self.area)]

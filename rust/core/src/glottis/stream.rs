@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{BLOCK_FRAMES, Decision, FEWEST_FRAMES, Method, Progress, Verdict};
+use super::{BLOCK_FRAMES, FEWEST_FRAMES, SHORT_BLOCK_FRAMES};
+use super::{Decision, Method, Progress, Status, Verdict};
 use crate::kernels::runs::most_runs;
 use crate::{Error, Frame, Layout, Level, Pixel, Rect, Result, Run, Shape, Video};
 
@@ -10,7 +11,7 @@ use crate::{Error, Frame, Layout, Level, Pixel, Rect, Result, Run, Shape, Video}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pace {
     /// The frames that the first model waits for. Each later block is twice as long as the one
-    /// before, up to `block_frames`.
+    /// before, up to `block_frames` or, while the glottis is lost, [`SHORT_BLOCK_FRAMES`].
     pub warmup_frames: usize,
     /// The longest block. The stream stores this many frames and one more.
     pub block_frames: usize,
@@ -70,6 +71,7 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
                 model: method.new_model(),
                 age: 0,
                 frames: 0,
+                lost: false,
                 scratch: method.new_scratch(),
                 mask: Vec::with_capacity(most_runs(method.shape())),
             },
@@ -150,6 +152,9 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
     fn start_block(&mut self) {
         self.phase = Phase::Gathering;
         self.block_frames = (2 * self.block_frames).min(self.store.block_slots);
+        if self.judge.lost {
+            self.block_frames = self.block_frames.min(SHORT_BLOCK_FRAMES);
+        }
         self.gathered = 0;
     }
 }
@@ -159,6 +164,8 @@ struct Judge<P: Pixel, M: Method<P>> {
     model: M::Model,
     age: usize,
     frames: u64,
+    /// Whether the latest frame showed no glottis.
+    lost: bool,
     scratch: M::Scratch,
     mask: Vec<Run>,
 }
@@ -170,9 +177,10 @@ impl<P: Pixel, M: Method<P>> Judge<P, M> {
     }
 
     fn decide(&mut self, method: &M, frame: Frame<'_, P>, report: impl FnOnce(Decision<'_>)) {
-        let Self { model, age, frames, scratch, mask } = self;
+        let Self { model, age, frames, lost, scratch, mask } = self;
         let verdict = method.classify(model, frame, *age, scratch, mask);
         report(Decision { frame: *frames, verdict, mask });
+        *lost = verdict.status == Status::NotFound;
         *age += 1;
         *frames += 1;
     }
