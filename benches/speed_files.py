@@ -193,11 +193,11 @@ def peak_megabytes(path):
 
 
 def memory_row(name, path, write_frames):
-    """It leaves the long file in place."""
+    """It writes the long file at `path`."""
     peaks = []
-    for count in (LONG // 10, LONG):
-        write_frames(path, count)
-        peaks.append(peak_megabytes(path))
+    for file, count in ((path.with_stem("tenth"), LONG // 10), (path, LONG)):
+        write_frames(file, count)
+        peaks.append(peak_megabytes(file))
     return name, *(f"{peak:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}x"
 
 
@@ -228,10 +228,9 @@ def long_tables(clip):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, file)
             write_frames(path.with_stem("short"), 10)
-            write_frames(path, LONG)
+            peaks.append(memory_row(name, path, write_frames))
             times.append(long_row(name, path, frames))
             check_areas(path, frames)
-            peaks.append(memory_row(name, path, write_frames))
     with tempfile.TemporaryDirectory() as folder:
         h264 = encoded("libx264", "yuv420p", crf="18", bf="0")
         path = Path(folder, "a.mp4")
