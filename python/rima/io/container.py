@@ -53,9 +53,10 @@ class ContainerVideo(Video):
                 self._table = packets.scan(container)
             rate, is_even = _claimed_rate(stream, kind, self._table)
             format = f"{_NAMES[kind]}, {decoder.name}"
-            self._is_raw_avi = kind == packets.AVI and decoder.name == "rawvideo"
+            is_raw_avi = kind == packets.AVI and decoder.name == "rawvideo"
 
         first = self._first_frame()
+        self._raw_first = first if is_raw_avi else None
         self._quarter_turns = round(first.rotation / 90) % 4
         self._stored_shape = (first.height, first.width)
         shape = (first.width, first.height) if self._quarter_turns % 2 else self._stored_shape
@@ -102,9 +103,9 @@ class ContainerVideo(Video):
 
     def mapped(self) -> Video:
         """The same recording without FFmpeg in between, if it is a plain uncompressed AVI."""
-        if not self._is_raw_avi:
+        if (first := self._raw_first) is None:
             return self
-        first, table = self._first_frame(), self._packets()
+        table = self._packets()
         channels = greying.BITMAP_CHANNELS.get(first.format.name)
         row_bytes, excess = divmod(int(table.size[0]), first.height)
         if channels is None or excess or np.any(table.size != table.size[0]):
@@ -119,7 +120,8 @@ class ContainerVideo(Video):
         if offsets[-1] + layout.size > self._file.stat().st_size:
             return self
         raw = RawVideo(self.path, self.format, offsets, layout, unpack=None if plain else unpack)
-        if not all(np.array_equal(raw[number], self[number]) for number in (0, -1)):
+        decoded = greying.Greying(first.format)(first)[0], self[-1]
+        if not np.array_equal((raw[0], raw[-1]), decoded):
             return self
         raw.fps, raw.fps_source, raw.notes = self.fps, self.fps_source, self.notes
         return raw
