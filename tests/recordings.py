@@ -137,7 +137,9 @@ def cihx_bytes(shape, rate=4000, step=1):
 def write_mraw(path, frames, bits=None, side="Lower", **fields):
     if bits in (12, 36):
         first, second = frames.reshape(-1, 2).T.astype(np.uint32)
-        (first << 12 | second).astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy().tofile(path)
+        (first << 12 | second).astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy().tofile(
+            path
+        )
     else:
         bits = 8 * frames.itemsize * (3 if frames.ndim == 4 else 1)
         (frames << 4 if side == "Higher" else frames).tofile(path)
