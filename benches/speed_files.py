@@ -110,13 +110,13 @@ def zipped_tiff(path, frames):
 
 FORMATS = [
     ("AVI, raw grey", "a.avi", 6000, whole(write.write_video, "rawvideo"), with_av),
-    ("AVI, raw with a palette", "a.avi", 6000, whole(write.write_bitmap_avi), with_av),
+    ("AVI, raw with a palette", "a.avi", 2400, whole(write.write_bitmap_avi), with_av),
     ("AVI, raw colour", "a.avi", 2400, whole(write.write_video, "rawvideo", "bgr24"), with_av),
     ("AVI, MJPEG", "a.avi", 2400, encoded("mjpeg", "yuvj420p", qmin="2", qmax="2"), with_av),
     ("MP4, H.264", "a.mp4", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
     ("MOV, H.264", "a.mov", 1800, encoded("libx264", "yuv420p", crf="18"), with_av),
     ("MKV, FFV1", "a.mkv", 240, encoded("ffv1"), with_av),
-    ("GIF", "a.gif", 300, encoded("gif"), with_av),
+    ("GIF", "a.gif", 600, encoded("gif"), with_av),
     (
         "Phantom cine, 12 bits",
         "a.cine",

@@ -117,6 +117,8 @@ def test_ten_bit_luma_is_brought_to_the_full_range(tmp_path):
         ("open.mp4", "libx264", 4000, {"x264-params": "keyint=20:bframes=3:b-adapt=0:open-gop=1"}),
         ("open.mkv", "libx264", 4000, {"x264-params": "keyint=20:bframes=3:b-adapt=0:open-gop=1"}),
         ("open.avi", "libx264", 25, {"x264-params": "keyint=20:bframes=3:b-adapt=0:open-gop=1"}),
+        ("refresh.mp4", "libx264", 25, {"x264-params": "keyint=20:intra-refresh=1:bframes=0"}),
+        ("refresh.mkv", "libx264", 25, {"x264-params": "keyint=20:intra-refresh=1:bframes=2"}),
         ("mpeg4.avi", "mpeg4", 25, {"g": "15", "bf": "2"}),
         ("mpeg2.mov", "mpeg2video", 25, {"g": "15", "bf": "2"}),
         ("fast.mkv", "mpeg4", 10_000, {"g": "7"}),
@@ -129,7 +131,7 @@ def test_ten_bit_luma_is_brought_to_the_full_range(tmp_path):
     ],
 )
 def test_every_start_lands_on_its_frame(tmp_path, name, codec, rate, options):
-    frames = numbered_frames(90, (32, 48))
+    frames = numbered_frames(90, (32, 96))
     path = write.write_video(tmp_path / name, frames, codec, "yuv420p", rate=rate, **options)
     video, expected = rima.open_video(path), decoded_by_av(path)
     assert len(video) == 90

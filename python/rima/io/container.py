@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
 from rima.io import decoding, greying, unpacking
-from rima.io.blocks import Frames
+from rima.io.blocks import Frames, ahead, batches
 from rima.io.errors import mixed_sizes
 from rima.io.limits import check_frame_size
 from rima.io.raw import Layout, RawVideo, check_length
@@ -68,7 +68,7 @@ class ContainerVideo(Video):
             self.fps, self.fps_source = rate, "container"
 
     def _first_frame(self) -> av.VideoFrame:
-        with closing(decoding.decode(self._file, None, 0, 1)) as frames:
+        with closing(decoding.decode(self._file, None, 0, 1, 1)) as frames:
             for frame in frames:
                 return frame
         raise ValueError("holds no frames")
@@ -88,8 +88,11 @@ class ContainerVideo(Video):
             return
         number, to_grey = start, None
         threads = min(self._threads, stop - start)
-        with closing(decoding.decode(self._file, table, start, threads)) as frames:
-            for frame in islice(frames, stop - start):
+        frames = decoding.decode(self._file, table, start, stop, threads)
+        # Decoding is a chain from frame to frame, so nothing else should wait in it.
+        decoded = ahead(frames, batches) if threads > 1 else ([frame] for frame in frames)
+        with closing(frames), closing(decoded):
+            for frame in chain.from_iterable(decoded):
                 if (frame.height, frame.width) != self._stored_shape:
                     raise mixed_sizes(
                         f"frame {number}", (frame.height, frame.width), self._stored_shape

@@ -27,14 +27,28 @@ _REORDERING = 16
 _UNTHREADED = ("mjpeg",)
 
 
+class _NoStartError(Exception):
+    """The packet is marked as a key frame, but gives no picture by itself (intra refresh)."""
+
+
 def decode(
-    path: Path, table: PacketTable | None, start: int, threads: int
+    path: Path, table: PacketTable | None, start: int, stop: int, threads: int
 ) -> Generator[av.VideoFrame]:
-    """The frames from number `start` on. Only starting after frame 0 needs the table."""
+    """The frames from `start` up to `stop`. Only starting after frame 0 needs the table."""
+    try:
+        yield from _decode(path, table, start, stop, threads, may_jump=True)
+    except _NoStartError:
+        yield from _decode(path, table, start, stop, threads, may_jump=False)
+
+
+def _decode(
+    path: Path, table: PacketTable | None, start: int, stop: int, threads: int, *, may_jump: bool
+) -> Generator[av.VideoFrame]:
     with packets.open_container(path) as container, ExitStack() as cleanup:
         codec = container.streams.video[0].codec_context
         reordered = bool(codec.has_b_frames)
-        key = 0 if table is None else _key_before(table, start - reordered * _REORDERING)
+        lead = reordered * _REORDERING
+        key = _key_before(table, start - lead) if table is not None and may_jump else 0
         # After a jump, frames that lean on earlier ones may fail, and that is no damage.
         strict = not (key and reordered)
         # The palette comes with the first packet only, and the decoder remembers it.
@@ -56,14 +70,16 @@ def decode(
             else:
                 decoding = _in_turn(decoder, source, key)
             frames: Iterator[av.VideoFrame] = cleanup.enter_context(closing(decoding))
-            if table is not None and key and reordered:
-                number, frames = _place(frames, table, key)
+            if table is not None and key and codec.name not in _UNTHREADED:
+                number, frames = _place(frames, table, key, lead)
             for frame in frames:
                 if number >= start:
                     if frame.is_corrupt:
                         raise ValueError(f"is damaged at frame {number}")
                     yield frame
                 number += 1
+                if number >= stop:
+                    break
         except av.FFmpegError as error:
             raise ValueError(f"is damaged near frame {number}: {error.strerror}") from None
 
@@ -152,14 +168,19 @@ def _in_turn(
 
 
 def _place(
-    frames: Iterator[av.VideoFrame], table: PacketTable, key: int
+    frames: Iterator[av.VideoFrame], table: PacketTable, key: int, lead: int
 ) -> tuple[int, Iterator[av.VideoFrame]]:
     """The number of the key frame, and the frames from it on.
 
     Packets right after a key frame may hold frames that are shown before it. They end at the
     lowest packet that gives a frame after it.
     """
-    frames = dropwhile(lambda frame: frame.pts != key, frames)
-    opening = list(islice(frames, _REORDERING + 2))
-    following = min((frame.pts or 0 for frame in opening[1:]), default=len(table.position))
+    try:
+        if (first := next((f for f in islice(frames, lead + 1) if f.pts == key), None)) is None:
+            raise _NoStartError
+        opening = [first, *islice(frames, lead + 1 if lead else 0)]
+    except av.FFmpegError:
+        raise _NoStartError from None
+    no_later = len(table.position) if lead else key + 1
+    following = min((frame.pts or 0 for frame in opening[1:]), default=no_later)
     return table.frames_before(following) - 1, chain(opening, frames)
