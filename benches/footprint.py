@@ -33,8 +33,9 @@ def main():
     publish("wheels", ["Linux wheel", "KiB"], rows, write=write)
 
     lines = output("cargo", "bench", "-q", "-p", "rima-core", "--bench", "memory").splitlines()
-    rows = [(shape, *(f"{int(n):,}" for n in rest)) for shape, *rest in map(str.split, lines)]
-    header = ["Frame", "`block_frames`", "adaptive, KiB", "planar", "adaptive, 16 bits", "planar"]
+    rows = [(*row[:3], *(f"{int(size):,}" for size in row[3:])) for row in map(str.split, lines)]
+    header = ["Frame", "`block_frames`", "`overlap`", "adaptive, KiB", "planar"]
+    header += ["adaptive, 16 bits", "planar"]
     publish("stream-memory", header, rows, write=write)
 
 

@@ -46,14 +46,16 @@ def latency(chosen):
 
 
 def agreement(chosen):
+    def apart(video, method, warmup):
+        live = rima.GlottisStream(video.shape[1:], method=method, warmup=warmup).push(video)
+        return distance(live.area, rima.segment_glottis(video, method=method).area)
+
     simulated = rima.simulate_larynx(2000, drift_px=5, fading=0.15).video
     for method in METHODS:
-        distances = [
-            distance(streamed(video, method)[0], rima.segment_glottis(video, method=method).area)
-            for video in (simulated, *(repeated(clip) for _, clip in chosen))
-        ]
-        figures = distances[0], np.median(distances[1:]), max(distances[1:])
-        yield method, *(f"{figure:.1%}" for figure in figures)
+        for warmup in (WARMUP, 50):
+            real = [apart(repeated(clip, 2400), method, warmup) for _, clip in chosen]
+            figures = apart(simulated, method, warmup), np.median(real), max(real)
+            yield method, warmup, *(f"{figure:.1%}" for figure in figures)
 
 
 def main():
@@ -61,7 +63,7 @@ def main():
     chosen = list(clips(options.data, SHAPE))[::4]
     header = ["Method", "Median, µs", "99%", "99.9%", "Longest", "The push that ends the warm-up"]
     publish("stream-latency", header, latency(chosen), write=options.write, timed=True)
-    header = ["Method", "Simulated, with drift and fading", "Real clips: median", "Worst"]
+    header = ["Method", "`warmup`", "Simulated: drift, fading", "Real clips: median", "Worst"]
     publish("stream-agreement", header, agreement(chosen), write=options.write)
 
 

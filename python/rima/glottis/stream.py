@@ -89,7 +89,7 @@ class GlottisStream:
 
     def _new_segmenter(self, bits: int) -> Segmenter:
         task = (self._method, self._settings, self.frame_shape, self._box, bits)
-        return Segmenter.live(task, self._warmup, BLOCK_FRAMES)
+        return Segmenter.live(task, self._warmup)
 
     def _as_video(self, frames: NDArray[Any]) -> NDArray[Any]:
         for video in (frames, frames[None]):

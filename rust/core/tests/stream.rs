@@ -11,7 +11,7 @@ mod counting;
 mod scene;
 
 const SHAPE: Shape = Shape::new(71, 90);
-const PACE: Pace = Pace { warmup_frames: 24, block_frames: 60 };
+const PACE: Pace = Pace { warmup_frames: 24, block_frames: 60, overlap: true };
 const FRAMES: usize = 600;
 
 fn adaptive(level: Level) -> Adaptive {

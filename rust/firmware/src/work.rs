@@ -12,7 +12,7 @@ use rima_core::{Frame, Image, Layout, Result, Shape, simd, threshold};
 mod scene;
 
 const SHAPE: Shape = Shape::new(48, 32);
-const PACE: Pace = Pace { warmup_frames: 16, block_frames: 16 };
+const PACE: Pace = Pace { warmup_frames: 16, block_frames: 16, overlap: false };
 /// Enough for the stream to replace its model several times.
 const FRAMES: usize = 400;
 const PICTURE: Shape = Shape::new(96, 128);

@@ -38,8 +38,8 @@ impl Segmenter {
 
     /// For a stream, whose pieces are of any length.
     #[staticmethod]
-    fn live(task: Task<'_>, warmup_frames: usize, block_frames: usize) -> PyResult<Self> {
-        Self::new(task, Mode::Live(Pace { warmup_frames, block_frames }))
+    fn live(task: Task<'_>, warmup_frames: usize) -> PyResult<Self> {
+        Self::new(task, Mode::Live(Pace { warmup_frames, ..Pace::default() }))
     }
 
     /// Takes the next frames.

@@ -15,25 +15,30 @@ pub struct Pace {
     pub warmup_frames: usize,
     /// The longest block. The stream stores this many frames and one more.
     pub block_frames: usize,
+    /// Whether the next block is gathered while a model is made from the last. That takes a second
+    /// store, and gives fresher models: at the default pace, those of [`segment`](super::segment).
+    pub overlap: bool,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { warmup_frames: BLOCK_FRAMES, block_frames: BLOCK_FRAMES }
+        Self { warmup_frames: BLOCK_FRAMES, block_frames: BLOCK_FRAMES, overlap: true }
     }
 }
 
-/// What a stream does with the next frame, besides classifying it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
-    /// Stores it, since there is no model yet.
-    WarmingUp,
-    /// Stores it if the survey will read it.
-    Gathering,
-    /// Takes a step in the survey of the stored block.
-    Surveying,
-    /// Takes a step in making the next model.
-    Joining,
+/// The slots of the store that hold a block.
+#[derive(Clone, Copy)]
+struct Place {
+    first: usize,
+    frames: usize,
+}
+
+/// The work on the next model, of which each frame takes one step.
+#[derive(Clone, Copy)]
+enum Learning {
+    Idle,
+    Surveying(Place),
+    Joining(Place),
 }
 
 /// Segments frames as they come. Only [`new`](Self::new) allocates.
@@ -44,11 +49,12 @@ enum Phase {
 /// endoscope and finds the glottis again after the view was lost.
 pub struct GlottisStream<P: Pixel, M: Method<P>> {
     method: M,
+    pace: Pace,
     store: Store<P>,
-    phase: Phase,
-    /// The length of the block in the store, and how many of its frames have come.
-    block_frames: usize,
+    /// The block being gathered, and how many of its frames have come.
+    gathering: Place,
     gathered: usize,
+    learning: Learning,
     survey: M::Survey,
     next_model: M::Model,
     judge: Judge<P, M>,
@@ -60,11 +66,13 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
         if !(FEWEST_FRAMES..=pace.block_frames).contains(&pace.warmup_frames) {
             return Err(Error::Invalid("the warm-up must be from 2 frames to a block's length"));
         }
+        let block_slots = pace.block_frames.saturating_mul(if pace.overlap { 2 } else { 1 });
         Ok(Self {
-            store: Store::new(method.shape(), pace.block_frames, level)?,
-            phase: Phase::WarmingUp,
-            block_frames: pace.warmup_frames,
+            pace,
+            store: Store::new(method.shape(), block_slots, level)?,
+            gathering: Place { first: 0, frames: pace.warmup_frames },
             gathered: 0,
+            learning: Learning::Idle,
             survey: method.new_survey(pace.block_frames),
             next_model: method.new_model(),
             judge: Judge {
@@ -84,26 +92,28 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
         if frame.shape() != self.store.shape {
             return Err(Error::Shape { expected: self.store.shape, found: frame.shape() });
         }
-        if self.phase == Phase::WarmingUp {
+        let Place { first, frames } = self.gathering;
+        if self.judge.frames == 0 {
             self.store.put(self.gathered, frame);
             self.gathered += 1;
-            return if self.gathered == self.block_frames { self.warm(report) } else { Ok(()) };
+            return if self.gathered == frames { self.warm(report) } else { Ok(()) };
         }
-        let surveyed =
-            self.phase == Phase::Gathering && self.method.surveys(self.gathered, self.block_frames);
-        let slot = if surveyed { self.gathered } else { self.store.block_slots };
+        let has_room = self.pace.overlap || matches!(self.learning, Learning::Idle);
+        let gathers = has_room && self.gathered < frames;
+        let surveyed = gathers && self.method.surveys(self.gathered, frames);
+        let slot = if surveyed { first + self.gathered } else { self.store.block_slots };
+        self.gathered += usize::from(gathers);
         self.store.put(slot, frame);
-        self.judge.decide(&self.method, self.store.first(slot + 1)?.frame(slot), report);
-        self.step()
+        let stored = self.store.block(Place { first: slot, frames: 1 })?;
+        self.judge.decide(&self.method, stored.frame(0), report);
+        self.learn()
     }
 
     /// Ends the stream, and gives `report` the frames that were still waiting for a model.
     pub fn finish(mut self, mut report: impl FnMut(Decision<'_>)) -> Result<()> {
-        match self.phase {
-            Phase::WarmingUp if self.gathered >= FEWEST_FRAMES => return self.warm(report),
-            Phase::WarmingUp if self.gathered == 1 => {
-                report(Decision { frame: 0, verdict: Verdict::NOT_FOUND, mask: &[] });
-            }
+        match (self.judge.frames, self.gathered) {
+            (0, FEWEST_FRAMES..) => return self.warm(report),
+            (0, 1) => report(Decision { frame: 0, verdict: Verdict::NOT_FOUND, mask: &[] }),
             _ => {}
         }
         Ok(())
@@ -111,50 +121,50 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
 
     /// Makes the first model at one go, and decides the frames that waited for it.
     fn warm(&mut self, mut report: impl FnMut(Decision<'_>)) -> Result<()> {
-        let block = self.store.first(self.gathered)?;
+        let block = self.store.block(Place { first: 0, frames: self.gathered })?;
         self.method.survey_whole(block, &mut self.survey);
         self.method.join_whole(block, &mut self.survey, &self.judge.model, &mut self.next_model);
         self.judge.adopt(&mut self.next_model);
         for index in 0..block.len() {
             self.judge.decide(&self.method, block.frame(index), &mut report);
         }
-        self.start_block();
+        self.gather_next_block();
         Ok(())
     }
 
     /// Does one frame's share of the work on the next model.
-    fn step(&mut self) -> Result<()> {
-        let Self { method, survey, next_model, judge, .. } = self;
-        let block = self.store.first(self.block_frames)?;
-        match self.phase {
-            Phase::WarmingUp | Phase::Gathering => {
-                self.gathered += 1;
-                if self.gathered == self.block_frames {
-                    method.restart(survey);
-                    self.phase = Phase::Surveying;
+    fn learn(&mut self) -> Result<()> {
+        let Self { method, store, survey, next_model, judge, .. } = self;
+        match self.learning {
+            Learning::Idle if self.gathered == self.gathering.frames => {
+                method.restart(survey);
+                self.learning = Learning::Surveying(self.gathering);
+                self.gather_next_block();
+            }
+            Learning::Idle => {}
+            Learning::Surveying(place) => {
+                if method.survey(store.block(place)?, survey) == Progress::Done {
+                    self.learning = Learning::Joining(place);
                 }
             }
-            Phase::Surveying => {
-                if method.survey(block, survey) == Progress::Done {
-                    self.phase = Phase::Joining;
-                }
-            }
-            Phase::Joining => {
+            Learning::Joining(place) => {
+                let block = store.block(place)?;
                 if method.join(block, survey, &judge.model, next_model) == Progress::Done {
                     judge.adopt(next_model);
-                    self.start_block();
+                    self.learning = Learning::Idle;
                 }
             }
         }
         Ok(())
     }
 
-    fn start_block(&mut self) {
-        self.phase = Phase::Gathering;
-        self.block_frames = (2 * self.block_frames).min(self.store.block_slots);
-        if self.judge.lost {
-            self.block_frames = self.block_frames.min(SHORT_BLOCK_FRAMES);
-        }
+    fn gather_next_block(&mut self) {
+        let Pace { block_frames, overlap, .. } = self.pace;
+        let longest = if self.judge.lost { SHORT_BLOCK_FRAMES } else { block_frames };
+        self.gathering = Place {
+            first: if overlap { block_frames - self.gathering.first } else { 0 },
+            frames: (2 * self.gathering.frames).min(longest).min(block_frames),
+        };
         self.gathered = 0;
     }
 }
@@ -186,7 +196,7 @@ impl<P: Pixel, M: Method<P>> Judge<P, M> {
     }
 }
 
-/// Grey frames: a block of them, and after it one slot for a frame that is only passing.
+/// Grey frames: the blocks' slots, and after them one slot for a frame that is only passing.
 /// Every frame goes through here, so no method needs memory to convert colour or strides.
 struct Store<P> {
     shape: Shape,
@@ -215,8 +225,9 @@ impl<P: Pixel> Store<P> {
         }
     }
 
-    fn first(&self, frames: usize) -> Result<Video<'_, P>> {
-        Video::strided(&self.pixels, frames, self.shape.pixels(), Layout::grey(self.shape))
+    fn block(&self, Place { first, frames }: Place) -> Result<Video<'_, P>> {
+        let pixels = &self.pixels[first * self.shape.pixels()..];
+        Video::strided(pixels, frames, self.shape.pixels(), Layout::grey(self.shape))
     }
 }
 
@@ -227,7 +238,7 @@ mod tests {
     use crate::simd;
 
     fn stream(warmup_frames: usize, block_frames: usize) -> Result<GlottisStream<u16, Toy>> {
-        GlottisStream::new(Toy, Pace { warmup_frames, block_frames }, simd::best())
+        GlottisStream::new(Toy, Pace { warmup_frames, block_frames, overlap: false }, simd::best())
     }
 
     /// What each push reported, and last what finishing did.
@@ -263,6 +274,17 @@ mod tests {
         let later = [model(9 + toy::STEPS, 3..9, 2), model(25, 13..21, 3), model(37, 25..33, 4)];
         assert_eq!(fresh[0], model(0, 0..3, 1));
         assert_eq!(fresh[1..], later);
+    }
+
+    #[test]
+    fn overlapping_blocks_leave_no_frame_out_unless_learning_is_slower() {
+        let surveyed = |block_frames| -> Vec<_> {
+            let pace = Pace { warmup_frames: block_frames, block_frames, overlap: true };
+            let seen = reports(GlottisStream::new(Toy, pace, simd::best()).unwrap(), 40).concat();
+            seen.into_iter().filter(|seen| seen.age == 0).map(|seen| seen.surveyed).collect()
+        };
+        assert_eq!(surveyed(8), [0..8, 8..16, 16..24, 24..32]);
+        assert_eq!(surveyed(3)[..4], [0..3, 3..6, 6..9, 11..14]);
     }
 
     #[test]
