@@ -21,7 +21,7 @@ rust_target() {
 }
 
 conda_forge() {
-    [ -d "$work/$1/lib/rustlib" ] || micromamba create -q -y -p "$work/$1" -c conda-forge "${@:2}"
+    [ -d "$work/$1/lib" ] || micromamba create -q -y -p "$work/$1" -c conda-forge "${@:2}"
 }
 
 # conda-forge has only the source of this library, which must match the compiler.
