@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Handing work to a thread costs about as much as decoding a small frame.
-_BATCH = 16
+_BATCH = 8
 
 
 def regroup(pieces: Iterable[Frames], size: int) -> Generator[Frames]:
@@ -51,8 +51,8 @@ def _borrow(spare: list[Frames], shape: tuple[int, ...], dtype: np.dtype[Any]) -
 
 
 def ahead(
-    pieces: Generator[Item], group: Callable[[Iterable[Item]], Iterator[Result]]
-) -> Generator[Result]:
+    pieces: Generator[Frames], group: Callable[[Iterable[Frames]], Iterator[Frames]]
+) -> Generator[Frames]:
     """Yield `group(pieces)`, while a thread works on the next block."""
     import threading
     from concurrent.futures import ThreadPoolExecutor
@@ -62,7 +62,7 @@ def ahead(
     blocks = group(takewhile(lambda _: not abandoned.is_set(), pieces))
     reader = ThreadPoolExecutor(1, thread_name_prefix="rima-reader")
     # The reader keeps a block until the caller is done with it, and so is the one to unmap it.
-    handed: deque[Result | None] = deque()
+    handed: deque[Frames | None] = deque()
 
     def read_next() -> None:
         while len(handed) > 1:
@@ -81,12 +81,6 @@ def ahead(
         pieces.close()
 
 
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Lists that are long enough to be worth handing to another thread."""
-    items = iter(items)
-    return iter(lambda: list(islice(items, _BATCH)), [])
-
-
 def map_on_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Generator[Result]:
@@ -96,9 +90,10 @@ def map_on_threads(
     if threads == 1:
         yield from map(function, items)
         return
+    items = iter(items)
     coming: deque[Future[list[Result]]] = deque()
     with ThreadPoolExecutor(threads, thread_name_prefix="rima-decoder") as pool:
-        for batch in batches(items):
+        while batch := list(islice(items, _BATCH)):
             coming.append(pool.submit(list, map(function, batch)))
             if len(coming) > threads + 1:
                 yield from coming.popleft().result()

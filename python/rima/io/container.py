@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ import numpy as np
 
 from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
 from rima.io import decoding, greying, unpacking
-from rima.io.blocks import Frames, ahead, batches
+from rima.io.blocks import Frames
 from rima.io.errors import mixed_sizes
 from rima.io.limits import check_frame_size
 from rima.io.raw import Layout, RawVideo, check_length
@@ -88,11 +87,8 @@ class ContainerVideo(Video):
             return
         number, to_grey = start, None
         threads = min(self._threads, stop - start)
-        frames = decoding.decode(self._file, table, start, stop, threads)
-        # Decoding is a chain from frame to frame, so nothing else should wait in it.
-        decoded = ahead(frames, batches) if threads > 1 else ([frame] for frame in frames)
-        with closing(frames), closing(decoded):
-            for frame in chain.from_iterable(decoded):
+        with closing(decoding.decode(self._file, table, start, stop, threads)) as frames:
+            for frame in frames:
                 if (frame.height, frame.width) != self._stored_shape:
                     raise mixed_sizes(
                         f"frame {number}", (frame.height, frame.width), self._stored_shape
