@@ -1,9 +1,9 @@
 """`planar` and `rayleigh` on a simulated glottis under a ramp of light."""
 
 import numpy as np
-from harness import arguments, publish
 
 import rima
+from harness import arguments, publish
 
 CASES = {
     "Even light": {},

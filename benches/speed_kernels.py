@@ -4,12 +4,12 @@ from functools import partial
 
 import cv2
 import numpy as np
-from harness import arguments, publish, race
 from scipy import ndimage
 from scipy.special import logsumexp
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
+from harness import arguments, publish, race
 from rima import kernels
 from rima._core import simd
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 import numpy as np
-from harness import arguments, publish, race
 from scipy import ndimage
 
 import rima
+from harness import arguments, publish, race
 from rima._core import simd
 from rima.reference import paper
 

@@ -137,7 +137,7 @@ class Masks:
 def _ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """The ranges that begin at `starts`, one after another."""
     shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return shifts + np.arange(len(shifts), dtype=np.int64)
+    return np.asarray(shifts + np.arange(len(shifts)), np.int64)
 
 
 def _pieces(shape: Sequence[int]) -> Iterator[slice]:

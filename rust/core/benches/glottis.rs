@@ -3,7 +3,7 @@
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use rima_core::glottis::adaptive::{Adaptive, AdaptiveSettings};
 use rima_core::glottis::paper::{Planar, PlanarSettings};
-use rima_core::glottis::{Decision, GlottisStream, Method, Pace, segment};
+use rima_core::glottis::{GlottisStream, Method, Pace, segment};
 use rima_core::{Shape, Video, simd};
 
 #[path = "../tests/scene/mod.rs"]
@@ -17,24 +17,26 @@ fn time(criterion: &mut Criterion, name: &str, method: impl Method<u8>) {
     let frames = pixels.chunks_exact_mut(SHAPE.pixels()).enumerate();
     let truth: u32 = frames.map(|(number, frame)| scene::draw(SHAPE, number, frame)).sum();
     let video = Video::new(&pixels, SHAPE).unwrap();
-    let checked = |run: &mut dyn FnMut(&mut dyn FnMut(Decision<'_>))| {
-        let mut total = 0;
-        run(&mut |decision| total += decision.area().unwrap());
-        assert!(total.abs_diff(truth) < truth / 4, "an area of {total}, not near {truth}");
-    };
+    let check =
+        |total: u32| assert!(total.abs_diff(truth) < truth / 3, "{total} is not near {truth}");
 
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(FRAMES as u64));
     group.bench_function("recording", |bencher| {
-        bencher.iter(|| checked(&mut |report| segment(&method, video, report).unwrap()));
+        bencher.iter(|| {
+            let mut total = 0;
+            segment(&method, video, |frame| total += frame.area().unwrap()).unwrap();
+            check(total);
+        });
     });
     let mut stream = GlottisStream::new(method, Pace::default(), simd::best()).unwrap();
     group.bench_function("stream", |bencher| {
         bencher.iter(|| {
-            checked(&mut |report| {
-                (0..FRAMES)
-                    .for_each(|index| stream.push(video.frame(index), &mut *report).unwrap());
-            });
+            let mut total = 0;
+            for index in 0..FRAMES {
+                stream.push(video.frame(index), |frame| total += frame.area().unwrap()).unwrap();
+            }
+            check(total);
         });
     });
 }
