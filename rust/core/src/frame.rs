@@ -70,6 +70,23 @@ impl<'a, P: Pixel> Frame<'a, P> {
         self.layout.shape
     }
 
+    /// Brings `rect` into the cache. A processor fetches ahead of plain loads in the order of
+    /// memory, so this is several times quicker than waiting for each row when it is needed.
+    pub(crate) fn warm(&self, rect: Rect) {
+        let Layout { row_stride, column_stride, .. } = self.layout;
+        let cache_line = 64 / size_of::<P>();
+        if column_stride > cache_line / 4 {
+            return;
+        }
+        let length = (rect.right - rect.left - 1) * column_stride + 1;
+        let mut seen = 0;
+        for row in rect.top..rect.bottom {
+            let line = &self.data[row * row_stride + rect.left * column_stride..][..length];
+            seen ^= line.iter().step_by(cache_line).fold(line[length - 1].widen(), |seen, pixel| seen ^ pixel.widen());
+        }
+        core::hint::black_box(seen);
+    }
+
     /// The grey levels inside `rect`, which must lie in the frame. Grey rows are borrowed as they
     /// are, and `buffer` is left alone; anything else is converted into it.
     pub fn grey<'b>(&self, level: Level, rect: Rect, buffer: &'b mut Vec<P>) -> Image<'b, P>

@@ -60,7 +60,7 @@ pub const BINS: f64 = 40.0;
 /// The sizes of a patch's filters, in lengths.
 pub const SPECK: f64 = 0.025;
 pub const NEAR: f64 = 0.12;
-pub const SPREAD: f64 = 0.01;
+pub const SPREAD: f64 = 0.02;
 pub const GRAIN: f64 = 0.0077;
 /// The radii along the axis, in bins, of the closing and of the search for the darkest pixel.
 pub const TISSUE_BINS: usize = 2;

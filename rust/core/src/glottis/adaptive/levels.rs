@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::constants::*;
 use super::grid::Grid;
 use super::numbers::ranked;
-use super::patch::Patch;
+use super::patch::{Patch, Room};
 use super::ramp::Levels;
 use super::reflectance::Reflectance;
 use super::samples::SAMPLES;
@@ -14,7 +14,7 @@ use crate::Pixel;
 /// The most points that are watched. A larger core is thinned out evenly.
 const MOST_POINTS: usize = 1024;
 
-/// A pixel of a bin in the core, with the range that it has covered.
+/// A pixel of the core, in the middle row of a bin, with the range that it has covered.
 #[derive(Clone, Copy)]
 struct Point {
     bin: u16,
@@ -32,8 +32,8 @@ pub struct Gauge {
 }
 
 impl Gauge {
-    pub fn new(capacity: usize) -> Self {
-        let most_points = MOST_POINTS.min(capacity / 32);
+    pub fn new(room: Room) -> Self {
+        let most_points = MOST_POINTS.min(room.pixels / 16);
         let each_sample = || Vec::with_capacity(SAMPLES);
         Self {
             points: Vec::with_capacity(most_points),
@@ -77,10 +77,12 @@ impl Gauge {
     pub fn add<P: Pixel>(&mut self, patch: &Patch, reflectance: &Reflectance<P>) {
         let (mut darkest, mut total) = (255, 0);
         for points in self.points.chunk_by_mut(|a, b| a.bin == b.bin) {
-            let [binned, tissue] = reflectance.bin_and_tissue(patch, points[0].bin.into());
+            let bin = usize::from(points[0].bin);
+            let pixels = reflectance.pixels(patch, bin * patch.bin + patch.bin / 2);
+            let tissue = reflectance.tissue(patch, bin);
             for point in points {
-                let tissue = tissue[usize::from(point.column)];
-                let level = binned[usize::from(point.column)].min(tissue);
+                let tissue = tissue[usize::from(point.column / 2)];
+                let level = pixels[usize::from(point.column)].min(tissue);
                 (point.low, point.high) = (point.low.min(level), point.high.max(level));
                 darkest = darkest.min(level);
                 total += u32::from(tissue);

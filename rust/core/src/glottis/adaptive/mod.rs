@@ -17,6 +17,7 @@ mod outline;
 mod parts;
 mod patch;
 mod ramp;
+mod reading;
 mod reflectance;
 mod region;
 mod samples;
@@ -31,7 +32,7 @@ use constants::*;
 use grid::Grid;
 pub use model::Model;
 use parts::Parts;
-use patch::Patch;
+use patch::{Patch, Room};
 use ramp::Levels;
 use reflectance::Reflectance;
 use samples::{SAMPLES, sampled_frames};
@@ -63,8 +64,7 @@ pub struct Adaptive {
     settings: AdaptiveSettings,
     level: Level,
     grid: Grid,
-    /// The most pixels of a patch, margins included.
-    capacity: usize,
+    room: Room,
 }
 
 impl Adaptive {
@@ -85,7 +85,6 @@ impl Adaptive {
         if !(0.01..=100.0).contains(&settings.sensitivity) {
             return Err(Error::Invalid("sensitivity must be from 0.01 to 100"));
         }
-        let capacity = (3 * shape.pixels()).max(6144).next_multiple_of(64);
         Ok(Self {
             shape,
             bounds,
@@ -93,7 +92,7 @@ impl Adaptive {
             settings,
             level,
             grid: Grid::new(shape),
-            capacity,
+            room: Room::for_frames(shape),
         })
     }
 }
@@ -106,7 +105,7 @@ pub struct Scratch<P> {
 
 impl<P: Pixel> Scratch<P> {
     fn new(method: &Adaptive) -> Self {
-        Self { reflectance: Reflectance::new(method.capacity), parts: Parts::new(method.capacity) }
+        Self { reflectance: Reflectance::new(method.room), parts: Parts::new(method.room) }
     }
 
     /// Finds the glottis in the patch just read, as [`Parts::find`] does.
@@ -179,8 +178,9 @@ impl<P: Pixel> Method<P> for Adaptive {
         let (Some(glottis), Some(patch)) = (&model.glottis, &model.patch) else {
             return Verdict::NOT_FOUND;
         };
+        frame.warm(patch.extent(self.shape));
         let likeness =
-            model.scene.compare(self.level, frame, &mut scratch.reflectance.buffers.grey);
+            model.scene.compare(self.level, frame, &mut scratch.reflectance.reader.grey);
         if likeness.mismatch > OPEN_MISMATCH as f32 {
             return Verdict::NOT_FOUND;
         }

@@ -26,7 +26,7 @@ pub struct Glottis {
 impl Glottis {
     pub fn patch(&self, method: &Adaptive) -> Option<Patch> {
         let gap = GAP * self.size.width + GAP_PIXELS;
-        Patch::new(self.axis, self.zone, self.size, gap, method.bounds, method.capacity)
+        Patch::new(self.axis, self.zone, self.size, gap, method.bounds, method.room)
     }
 }
 

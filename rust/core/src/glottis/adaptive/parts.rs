@@ -8,7 +8,7 @@ use fearless_simd::dispatch;
 use super::constants::*;
 use super::grid::Grid;
 use super::numbers::whole;
-use super::patch::{FEWEST_ROWS, Patch};
+use super::patch::{Patch, Room};
 use super::ramp::{CONTRAST, of_contrast};
 use super::reflectance::Reflectance;
 use crate::kernels::components::{Components, Connectivity};
@@ -53,11 +53,11 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn new(capacity: usize) -> Self {
-        let most_runs = capacity / 32;
+    pub fn new(room: Room) -> Self {
+        let most_runs = room.pixels / 16;
         Self {
             // The limit is checked after each row, which has at most this many more.
-            runs: Vec::with_capacity(most_runs + capacity / FEWEST_ROWS / 2 + 1),
+            runs: Vec::with_capacity(most_runs + room.line.div_ceil(2)),
             most_runs,
             components: Components::with_capacity(most_runs),
             parts: Vec::with_capacity(most_runs),
@@ -94,8 +94,8 @@ impl Parts {
             let part = &mut self.parts[label as usize];
             let weight = weights[grid.index(patch.in_frame(row, (start + stop) / 2))];
             if weight > 0 {
-                let smooth = &reflectance.smooth(patch, row)[start..stop];
-                let threshold = &reflectance.threshold(patch, row / patch.bin)[start..stop];
+                let smooth = &reflectance.pixels(patch, row)[start..stop];
+                let threshold = &reflectance.threshold(patch, (u32::from(run.row) / patch.bin as u32) as usize)[start..stop];
                 let depths =
                     threshold.iter().zip(smooth).map(|(threshold, pixel)| threshold - pixel);
                 let depth: u32 =
@@ -148,13 +148,15 @@ impl Parts {
     ) -> Option<()> {
         self.runs.clear();
         dispatch!(level, simd => {
-            for row in 0..patch.zone().rows {
-                let columns = patch.columns(row);
-                let smooth = &reflectance.smooth(patch, row)[columns.clone()];
-                let threshold = &reflectance.threshold(patch, row / patch.bin)[columns.start..];
-                push_below_each(simd, smooth, threshold, row, columns.start, &mut self.runs);
-                if self.runs.len() > self.most_runs {
-                    return None;
+            for bin in 0..patch.zone().rows / patch.bin {
+                let threshold = reflectance.threshold(patch, bin);
+                for row in bin * patch.bin..(bin + 1) * patch.bin {
+                    let columns = patch.columns(row);
+                    let (first, pixels) = (columns.start, &reflectance.pixels(patch, row)[columns]);
+                    push_below_each(simd, pixels, &threshold[first..], row, first, &mut self.runs);
+                    if self.runs.len() > self.most_runs {
+                        return None;
+                    }
                 }
             }
             Some(())

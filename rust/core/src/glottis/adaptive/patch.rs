@@ -3,14 +3,12 @@
 //! Shearing moves whole pixels, so nothing is interpolated and a mask maps back exactly. A glottis
 //! that lies nearer to horizontal than to upright is transposed first.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::constants::*;
 use super::numbers::{Spread, whole};
-use super::ramp::Ramp;
-use crate::kernels::morphology::Filter;
-use crate::{Frame, Level, Pixel, Rect, Shape};
+use crate::kernels::morphology::{Filter, Radius};
+use crate::{Rect, Shape};
 
 /// The direction of the glottis.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +40,7 @@ impl Axis {
     }
 
     #[inline(always)]
-    fn shear(self, along: i32) -> i32 {
+    pub fn shear(self, along: i32) -> i32 {
         (self.slope * along + 128) >> 8
     }
 
@@ -71,6 +69,10 @@ pub struct Zone {
 }
 
 impl Zone {
+    pub fn shape(self) -> Shape {
+        Shape::new((self.bottom - self.top) as usize, (self.right - self.left) as usize)
+    }
+
     pub fn grown(self, along: usize, across: usize) -> Self {
         let (along, across) = (along as i32, across as i32);
         Self {
@@ -93,91 +95,133 @@ pub struct Size {
     pub noise: f64,
 }
 
-/// The bins that the opening and the closing read above and below a zone.
-const MARGIN_BINS: usize = 2 + 2 * TISSUE_BINS;
+/// A rectangle of sheared pixels, or of bins, around a zone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Window {
+    /// The sheared place of its first pixel.
+    pub top: i32,
+    pub left: i32,
+    pub shape: Shape,
+    /// The rows and columns that filters use up on each side of the zone.
+    pub margin: Radius,
+}
 
-/// The rows of the smallest patch: one bin of 2 rows, and its margins.
-pub const FEWEST_ROWS: usize = 2 * (1 + 2 * (MARGIN_BINS + 2));
+impl Window {
+    /// Around `zone`, in elements of `unit` pixels.
+    fn new(zone: Zone, unit: Shape, margin: Radius) -> Self {
+        let Shape { rows, columns } = zone.shape();
+        Self {
+            top: zone.top - (margin.rows * unit.rows) as i32,
+            left: zone.left - (margin.columns * unit.columns) as i32,
+            shape: Shape::new(rows / unit.rows + 2 * margin.rows, columns / unit.columns + 2 * margin.columns),
+            margin,
+        }
+    }
+}
+
+/// The most that a patch may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    /// The pixels of a window.
+    pub pixels: usize,
+    /// The pixels of a line across the axis.
+    pub line: usize,
+}
+
+impl Room {
+    pub fn for_frames(frame: Shape) -> Self {
+        let pixels = frame.pixels() + frame.pixels() / 4 + 1024;
+        Self { pixels, line: (pixels / 16).min(4096).max(frame.rows.max(frame.columns)) }
+    }
+}
 
 /// Where a patch lies and how it is filtered.
+///
+/// The tissue varies slowly, so it is estimated on bins of `bin` rows by 2 columns, which need wide
+/// margins. Only the zone itself is read pixel by pixel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Patch {
     pub axis: Axis,
     pub size: Size,
-    /// Where the glottis may be. Its rows are whole bins.
+    /// Where the glottis may be, in whole bins.
     zone: Zone,
     /// The box that no mask leaves, turned by the axis.
     bounds: Rect,
-    /// The rows that are averaged into one for estimating the tissue.
+    pub pixels: Window,
+    pub bins: Window,
     pub bin: usize,
-    /// The radius across of a highlight.
+    /// Radii across, in bins: of a highlight, of the closing that fills the glottis, and of the
+    /// search for the darkest level.
     pub speck: usize,
-    /// The radius across of the closing that fills the glottis.
     pub gap: usize,
-    /// The radius across in which the darkest pixel is looked for.
     pub near: usize,
-    /// The finest step of the local mean.
+    /// The finest step of the local mean, in bins.
     pub spread: usize,
-    /// The step at which noise is measured and smoothed.
+    /// The step at which noise is measured and smoothed, in pixels.
     pub grain: usize,
-    /// The patch's size, and the place of the zone's first pixel in it.
-    pub shape: Shape,
-    pub origin: (usize, usize),
 }
 
 impl Patch {
-    /// The patch around `zone`, cut down if need be to `capacity` pixels.
-    pub fn new(
-        axis: Axis,
-        zone: Zone,
-        size: Size,
-        gap: f64,
-        bounds: Rect,
-        capacity: usize,
-    ) -> Option<Self> {
+    /// The patch around `zone`, narrowed if there is no room for it. `gap` is in pixels.
+    pub fn new(axis: Axis, zone: Zone, size: Size, gap: f64, bounds: Rect, room: Room) -> Option<Self> {
         let (top, left) = axis.turn((bounds.top, bounds.left));
         let (bottom, right) = axis.turn((bounds.bottom, bounds.right));
         let of_length = |share: f64| whole(share * size.length).max(1);
         let bin = whole(size.length / axis.stretch() / BINS).max(2);
-        let first = zone.top.max(top as i32) as usize / bin * bin;
-        let stop = (zone.bottom.clamp(0, bottom as i32) as usize).next_multiple_of(bin);
         let mut patch = Self {
             axis,
             size,
-            zone: Zone { top: first as i32, bottom: stop as i32, ..zone },
+            zone: Zone {
+                top: (zone.top.max(top as i32) as usize / bin * bin) as i32,
+                bottom: (zone.bottom.clamp(0, bottom as i32) as usize).next_multiple_of(bin) as i32,
+                left: zone.left & !1,
+                right: (zone.right + 1) & !1,
+            },
             bounds: Rect { top, left, bottom, right },
             bin,
-            speck: of_length(SPECK),
-            gap: whole(gap).max(1),
-            near: of_length(NEAR),
-            spread: of_length(SPREAD),
+            speck: of_length(SPECK / 2.0),
+            gap: whole(gap / 2.0).max(1),
+            near: of_length(NEAR / 2.0),
+            spread: of_length(SPREAD / 2.0),
             grain: of_length(GRAIN),
             ..Self::default()
         };
-        while first < stop && patch.zone.left < patch.zone.right {
-            let reach = (2 * (patch.gap + patch.speck)).max(patch.near).max(11 * patch.spread);
-            // Smoothing reads up to 4 grains along and 3 across.
-            patch.origin =
-                (bin * (MARGIN_BINS + (4 * patch.grain).div_ceil(bin)), reach + 3 * patch.grain);
-            let columns = (patch.zone.right - patch.zone.left) as usize;
-            patch.shape =
-                Shape::new(stop - first + 2 * patch.origin.0, columns + 2 * patch.origin.1);
-            if patch.shape.pixels() <= capacity {
+        while patch.zone.top < patch.zone.bottom && patch.zone.left < patch.zone.right {
+            // Heavy noise adds a blur of one bin each way.
+            let reach = (2 * (patch.gap + patch.speck)).max(patch.near).max(5 * patch.spread);
+            let margin = Radius::new(3 + 2 * TISSUE_BINS, 1 + reach);
+            patch.bins = Window::new(patch.zone, Shape::new(bin, 2), margin);
+            let margin = Radius::new(4 * patch.grain, 3 * patch.grain);
+            patch.pixels = Window::new(patch.zone, Shape::new(1, 1), margin);
+            // The threshold has two columns for each bin.
+            let largest = (2 * patch.bins.shape.pixels()).max(patch.pixels.shape.pixels());
+            if largest <= room.pixels && 2 * patch.bins.shape.columns <= room.line {
                 return Some(patch);
             }
+            let trim = 2 + 2 * (patch.zone().columns / 64) as i32;
             patch.gap -= patch.gap / 8;
-            patch.zone.left += 1 + columns as i32 / 32;
-            patch.zone.right -= 1 + columns as i32 / 32;
+            patch.zone.left += trim;
+            patch.zone.right -= trim;
         }
         None
     }
 
     /// The zone's size.
     pub fn zone(&self) -> Shape {
-        Shape::new(
-            (self.zone.bottom - self.zone.top) as usize,
-            (self.zone.right - self.zone.left) as usize,
-        )
+        self.zone.shape()
+    }
+
+    /// The part of a frame that reading the patch touches.
+    pub fn extent(&self, frame: Shape) -> Rect {
+        let (axis, Window { top, left, shape, .. }) = (self.axis, self.bins);
+        let limits = axis.turn((frame.rows, frame.columns));
+        let within = |at: i32, limit: usize| at.clamp(0, limit as i32 - 1) as usize;
+        let bottom = top + (shape.rows * self.bin) as i32 - 1;
+        let right = left + 2 * shape.columns as i32 - 1;
+        let (upper, lower) = (axis.shear(top), axis.shear(bottom));
+        let (top, left) = axis.turn((within(top, limits.0), within(left + upper.min(lower), limits.1)));
+        let (bottom, right) = axis.turn((within(bottom, limits.0), within(right + upper.max(lower), limits.1)));
+        Rect { top, left, bottom: bottom + 1, right: right + 1 }
     }
 
     /// The smoothing that the noise calls for: along the axis first, where it blurs no edge.
@@ -215,75 +259,5 @@ impl Patch {
         let along = self.zone.top + row as i32;
         let across = self.zone.left + self.axis.shear(along) + column as i32;
         self.axis.turn((along as usize, across as usize))
-    }
-
-    /// Copies the patch out of `frame` through `ramp`. The frame's edge is repeated beyond it.
-    pub fn read<P: Pixel>(
-        &self,
-        level: Level,
-        frame: Frame<'_, P>,
-        ramp: Ramp,
-        buffers: &mut Buffers<P>,
-        out: &mut [u8],
-    ) {
-        let Shape { rows, columns } = self.shape;
-        let limits = self.axis.turn((frame.shape().rows, frame.shape().columns));
-        let inside = |at: i32, limit: usize| at.clamp(0, limit as i32 - 1) as usize;
-        let top = self.zone.top - self.origin.0 as i32;
-        let start =
-            |row: usize| self.zone.left - self.origin.1 as i32 + self.axis.shear(top + row as i32);
-
-        let (first, last) = (start(0).min(start(rows - 1)), start(0).max(start(rows - 1)));
-        let along = inside(top, limits.0)..inside(top + rows as i32 - 1, limits.0) + 1;
-        let across = inside(first, limits.1)..inside(last + columns as i32 - 1, limits.1) + 1;
-        let (frame_rows, frame_columns) = self.axis.turn((along.clone(), across.clone()));
-        let rect = Rect {
-            top: frame_rows.start,
-            left: frame_columns.start,
-            bottom: frame_rows.end,
-            right: frame_columns.end,
-        };
-        let image = frame.grey(level, rect, &mut buffers.grey);
-
-        let strip_rows = buffers.strip.len() / columns;
-        for (strip, out) in out.chunks_mut(strip_rows * columns).enumerate() {
-            let pixels = &mut buffers.strip[..out.len()];
-            for (row, pixels) in (strip * strip_rows..).zip(pixels.chunks_exact_mut(columns)) {
-                let line = inside(top + row as i32, limits.0) - along.start;
-                let from = start(row) - across.start as i32;
-                let before = (-from).clamp(0, columns as i32) as usize;
-                let until = (across.len() as i32 - from).clamp(0, columns as i32) as usize;
-                let source = inside(from, across.len());
-                let ends = if self.axis.sideways {
-                    for (at, pixel) in (source..).zip(&mut pixels[before..until]) {
-                        *pixel = image.row(at)[line];
-                    }
-                    (image.row(0)[line], image.row(across.len() - 1)[line])
-                } else {
-                    let line = image.row(line);
-                    pixels[before..until].copy_from_slice(&line[source..][..until - before]);
-                    (line[0], line[across.len() - 1])
-                };
-                if until - before < columns {
-                    pixels[..before].fill(ends.0);
-                    pixels[until..].fill(ends.1);
-                }
-            }
-            ramp.apply(level, pixels, out);
-        }
-    }
-}
-
-/// The memory that reading a patch needs.
-pub struct Buffers<P> {
-    /// Stays empty for grey frames with contiguous rows.
-    pub grey: Vec<P>,
-    /// A few rows on their way through the ramp.
-    strip: Vec<P>,
-}
-
-impl<P: Pixel> Buffers<P> {
-    pub fn new(capacity: usize) -> Self {
-        Self { grey: Vec::new(), strip: alloc::vec![P::default(); capacity / FEWEST_ROWS] }
     }
 }

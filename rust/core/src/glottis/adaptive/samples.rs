@@ -145,8 +145,9 @@ fn shrink<P: Pixel>(level: Level, image: Image<'_, P>, side: usize, columns: usi
     });
 }
 
+/// Fills `out` with the means of 2 by 2 pixels.
 #[inline(always)]
-fn halve<P: Pixel>(upper: &[P], lower: &[P], out: &mut [P]) {
+pub fn halve<P: Pixel>(upper: &[P], lower: &[P], out: &mut [P]) {
     let pairs = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
     for (out, (upper, lower)) in out.iter_mut().zip(pairs) {
         let sum = mean_up(upper[0], lower[0]).widen() + mean_up(upper[1], lower[1]).widen();

@@ -57,7 +57,7 @@ impl<P: Pixel> Survey<P> {
             step: Step::Shrink(0),
             samples: Samples::new(method.grid, block_frames),
             locator: Locator::new(method.grid),
-            gauge: Gauge::new(method.capacity),
+            gauge: Gauge::new(method.room),
             outline: Outline::new(method.grid),
             scratch: Scratch::new(method),
             open_frames: Vec::with_capacity(SAMPLES),
@@ -88,7 +88,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::Shrink(sample) => match sampled_frames(block.len()).nth(sample) {
                 Some(index) => {
-                    let grey = &mut self.scratch.reflectance.buffers.grey;
+                    let grey = &mut self.scratch.reflectance.reader.grey;
                     self.samples.take(level, block.frame(index), index, grey);
                     Step::Shrink(sample + 1)
                 }
@@ -135,7 +135,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::RememberScene => {
                 for &frame in &self.open_frames {
-                    let grey = &mut self.scratch.reflectance.buffers.grey;
+                    let grey = &mut self.scratch.reflectance.reader.grey;
                     self.seen.scene.add(level, block.frame(frame), grey);
                 }
                 Step::MeasureNoise
@@ -189,7 +189,7 @@ impl<P: Pixel> Survey<P> {
             size,
             SEARCH_GAP * length + cell,
             method.bounds,
-            method.capacity,
+            method.room,
         )?;
         self.gauge.restart(&self.patch, grid, &region.weights, weight_of(CORE));
         let core = weight_of(CORE);
