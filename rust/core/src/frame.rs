@@ -82,7 +82,10 @@ impl<'a, P: Pixel> Frame<'a, P> {
         let mut seen = 0;
         for row in rect.top..rect.bottom {
             let line = &self.data[row * row_stride + rect.left * column_stride..][..length];
-            seen ^= line.iter().step_by(cache_line).fold(line[length - 1].widen(), |seen, pixel| seen ^ pixel.widen());
+            seen ^= line
+                .iter()
+                .step_by(cache_line)
+                .fold(line[length - 1].widen(), |seen, pixel| seen ^ pixel.widen());
         }
         core::hint::black_box(seen);
     }

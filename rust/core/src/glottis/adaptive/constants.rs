@@ -10,7 +10,7 @@ pub const WHITE_OVER_LIT: f64 = 2.0;
 pub const ACTIVITY_DAMPING: f64 = 0.4;
 pub const VALLEY_DAMPING: f64 = 0.1;
 /// The weight of the activity at a glottis's scale, beside that at a slit's.
-pub const WIDE_ACTIVITY: f64 = 0.4;
+pub const WIDE_ACTIVITY: f64 = 0.25;
 /// The shares of a map's peak that bound its region, and the region's core.
 pub const REGION: f64 = 0.25;
 pub const CORE: f64 = 0.5;
@@ -25,9 +25,10 @@ pub const CANDIDATES: usize = 3;
 pub const LEAST_ACTIVITY: f64 = 0.02;
 /// The least product of the cues for vibration, each of which is 1 when it leaves no doubt.
 pub const LEAST_VIBRATION: f64 = 3e-4;
-/// The strengths at which the search ends, and below which a clear shape elsewhere is preferred.
+/// The strength at which no further region is tried.
 pub const CONVINCING: f64 = 100.0;
-pub const DOUBTFUL: f64 = 10.0;
+/// How much the user's box adds to the strength.
+pub const BOX_TRUST: f64 = 10.0;
 
 // The rough search, in lengths of the active region
 
@@ -39,13 +40,13 @@ pub const SEARCH_WIDTH: f64 = 0.2;
 pub const OUTGROWN: f64 = 1.1;
 /// The noise that is assumed, and settings that keep rough masks out of the shadows.
 pub const SEARCH_NOISE: f64 = 0.1;
-pub const SEARCH_EDGE_LEVEL: f64 = 0.4;
+pub const SEARCH_EDGE_LEVEL: f64 = 0.43;
 pub const SEARCH_SENSITIVITY: f64 = 6.0;
 /// A mask's width is that of the row at this rank, which a leak at one end does not reach.
 pub const WIDTH_RANK: f64 = 0.8;
 /// The shares of the rough masks in which a cell is open if it is in the zone, and a lasting gap.
 pub const VISITED: f64 = 0.15;
-pub const LASTING: f64 = 0.5;
+pub const LASTING: f64 = 0.45;
 
 // The patch
 
@@ -60,7 +61,7 @@ pub const BINS: f64 = 40.0;
 /// The sizes of a patch's filters, in lengths.
 pub const SPECK: f64 = 0.025;
 pub const NEAR: f64 = 0.12;
-pub const SPREAD: f64 = 0.02;
+pub const SPREAD: f64 = 0.028;
 pub const GRAIN: f64 = 0.0077;
 /// The radii along the axis, in bins, of the closing and of the search for the darkest pixel.
 pub const TISSUE_BINS: usize = 2;
@@ -74,7 +75,7 @@ pub const ONLY_NOISE: f64 = 0.6;
 // The levels
 
 /// The floor is the darkest level of the sample at this rank.
-pub const FLOOR_RANK: f64 = 0.1;
+pub const FLOOR_RANK: f64 = 0.07;
 /// The tissue lies at most this share of the way up to the brightest part of the folds' edges.
 pub const SWING_SHARE: f64 = 0.8;
 /// The factor by which the light may differ from the samples' before it is made up for.
@@ -101,7 +102,7 @@ pub const EVIDENCE_SPAN: f64 = 0.1;
 /// The share of the peak activity at which a place starts to count.
 pub const WEIGHT_FROM: f64 = 0.2;
 /// The least evidence for the main part and for another, in a glottis 80 pixels long.
-pub const MAIN_EVIDENCE: f64 = 0.15;
+pub const MAIN_EVIDENCE: f64 = 0.13;
 pub const PART_EVIDENCE: f64 = 0.05;
 /// A part counts fully if it is this many times longer than wide.
 pub const SLENDER: f64 = 2.0;
@@ -120,7 +121,7 @@ pub const SCENE_ACROSS: f64 = 0.25;
 pub const SCENE_NOISE: f64 = 0.11;
 /// A view may differ from the nearest one known by this share of a blank frame's difference, and
 /// by this many times as much as the known views differ from each other.
-pub const SCENE_CHANGE: f64 = 0.45;
-pub const SCENE_UNREST: f64 = 3.0;
+pub const SCENE_CHANGE: f64 = 0.6;
+pub const SCENE_UNREST: f64 = 1.0;
 /// The mismatch that is allowed when the glottis itself is in sight.
-pub const OPEN_MISMATCH: f64 = 1.5;
+pub const OPEN_MISMATCH: f64 = 1.3;

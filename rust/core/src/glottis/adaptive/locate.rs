@@ -103,6 +103,7 @@ impl Locator {
                 }
             }
             Step::NextCandidate if self.next_candidate(level, bounds) => Step::Weigh(0),
+            Step::NextCandidate if self.sighting.is_some() => Step::Restore,
             Step::NextCandidate => Step::JudgeShape,
             Step::Weigh(sample) => {
                 self.darkness.load(level, samples.map(sample));
@@ -118,11 +119,10 @@ impl Locator {
                 self.judge_vibration(method, samples);
                 if self.strength() > CONVINCING { Step::Restore } else { Step::NextCandidate }
             }
-            Step::JudgeShape if self.judge_shape(method, samples.map(self.order[0])) => {
+            Step::JudgeShape => {
+                self.sighting = self.judge_shape(method, samples.map(0));
                 return Progress::Done;
             }
-            Step::JudgeShape if self.sighting.is_none() => return Progress::Done,
-            Step::JudgeShape => Step::Restore,
             Step::Restore => {
                 self.darkness.activity(level, &mut self.region.map);
                 self.region.find(level, bounds, Seed::At(self.best));
@@ -187,7 +187,7 @@ impl Locator {
             (SMOOTH / texture.max(SMOOTH), 1.0),
         ];
         let evidence: f64 = cues.iter().map(|(cue, full)| (cue / full).min(1.0)).product();
-        let strength = evidence / LEAST_VIBRATION * if boxed { DOUBTFUL } else { 1.0 };
+        let strength = evidence / LEAST_VIBRATION * if boxed { BOX_TRUST } else { 1.0 };
         if strength > self.strength() {
             self.best = self.candidate.cell;
             self.sighting = Some(Sighting { strength, vibrating: true });
@@ -199,25 +199,18 @@ impl Locator {
         }
     }
 
-    /// Whether a sample shows an open glottis by its shape alone, apart from any weak vibration.
-    fn judge_shape<P: Pixel>(&mut self, method: &Adaptive, map: &[P]) -> bool {
+    /// Whether a sample shows an open glottis by its shape alone.
+    fn judge_shape<P: Pixel>(&mut self, method: &Adaptive, map: &[P]) -> Option<Sighting> {
         self.darkness.load(method.level, map);
         let texture = self.darkness.valleys(method.level, &mut self.region.map);
-        let Some(valley) = self.region.find(method.level, method.bounds, Seed::Highest) else {
-            return false;
-        };
+        let valley = self.region.find(method.level, method.bounds, Seed::Highest)?;
         let (slender, fill) = self.region.ellipse();
         let walls = self.darkness.walls(&self.region.near, &self.region.weights);
         let clear = valley.height > (8.0 * valley.background).max(0.1) && texture < 15.0 * SMOOTH;
         let deep_and_alone = valley.height > 0.7 && valley.lead > 1.7 && texture < 3.0 * SMOOTH;
         let typical = deep_and_alone && slender > 1.9 && fill > 0.78 && walls > 0.9;
-        let apart = self.region.near[self.best] == 0 && self.strength() < DOUBTFUL;
         // In the user's box any clear valley will do.
-        let found = clear
-            && if self.sighting.is_some() { typical && apart } else { typical || method.boxed };
-        if found {
-            self.sighting = Some(Sighting { strength: 2.0, vibrating: false });
-        }
-        found
+        let found = clear && (typical || method.boxed);
+        found.then_some(Sighting { strength: 2.0, vibrating: false })
     }
 }

@@ -179,8 +179,7 @@ impl<P: Pixel> Method<P> for Adaptive {
             return Verdict::NOT_FOUND;
         };
         frame.warm(patch.extent(self.shape));
-        let likeness =
-            model.scene.compare(self.level, frame, &mut scratch.reflectance.reader.grey);
+        let likeness = model.scene.compare(self.level, frame, &mut scratch.reflectance.reader.grey);
         if likeness.mismatch > OPEN_MISMATCH as f32 {
             return Verdict::NOT_FOUND;
         }

@@ -95,7 +95,9 @@ impl Parts {
             let weight = weights[grid.index(patch.in_frame(row, (start + stop) / 2))];
             if weight > 0 {
                 let smooth = &reflectance.pixels(patch, row)[start..stop];
-                let threshold = &reflectance.threshold(patch, (u32::from(run.row) / patch.bin as u32) as usize)[start..stop];
+                let threshold = &reflectance
+                    .threshold(patch, (u32::from(run.row) / patch.bin as u32) as usize)
+                    [start..stop];
                 let depths =
                     threshold.iter().zip(smooth).map(|(threshold, pixel)| threshold - pixel);
                 let depth: u32 =
@@ -147,6 +149,7 @@ impl Parts {
         reflectance: &Reflectance<P>,
     ) -> Option<()> {
         self.runs.clear();
+        let most_runs = self.most_runs.min(patch.zone().pixels() / 10 + patch.zone().rows);
         dispatch!(level, simd => {
             for bin in 0..patch.zone().rows / patch.bin {
                 let threshold = reflectance.threshold(patch, bin);
@@ -154,7 +157,7 @@ impl Parts {
                     let columns = patch.columns(row);
                     let (first, pixels) = (columns.start, &reflectance.pixels(patch, row)[columns]);
                     push_below_each(simd, pixels, &threshold[first..], row, first, &mut self.runs);
-                    if self.runs.len() > self.most_runs {
+                    if self.runs.len() > most_runs {
                         return None;
                     }
                 }

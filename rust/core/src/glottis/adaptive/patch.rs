@@ -113,7 +113,10 @@ impl Window {
         Self {
             top: zone.top - (margin.rows * unit.rows) as i32,
             left: zone.left - (margin.columns * unit.columns) as i32,
-            shape: Shape::new(rows / unit.rows + 2 * margin.rows, columns / unit.columns + 2 * margin.columns),
+            shape: Shape::new(
+                rows / unit.rows + 2 * margin.rows,
+                columns / unit.columns + 2 * margin.columns,
+            ),
             margin,
         }
     }
@@ -163,7 +166,14 @@ pub struct Patch {
 
 impl Patch {
     /// The patch around `zone`, narrowed if there is no room for it. `gap` is in pixels.
-    pub fn new(axis: Axis, zone: Zone, size: Size, gap: f64, bounds: Rect, room: Room) -> Option<Self> {
+    pub fn new(
+        axis: Axis,
+        zone: Zone,
+        size: Size,
+        gap: f64,
+        bounds: Rect,
+        room: Room,
+    ) -> Option<Self> {
         let (top, left) = axis.turn((bounds.top, bounds.left));
         let (bottom, right) = axis.turn((bounds.bottom, bounds.right));
         let of_length = |share: f64| whole(share * size.length).max(1);
@@ -187,9 +197,9 @@ impl Patch {
             ..Self::default()
         };
         while patch.zone.top < patch.zone.bottom && patch.zone.left < patch.zone.right {
-            // Heavy noise adds a blur of one bin each way.
             let reach = (2 * (patch.gap + patch.speck)).max(patch.near).max(5 * patch.spread);
-            let margin = Radius::new(3 + 2 * TISSUE_BINS, 1 + reach);
+            // Along the axis: a blur, the opening and the closing.
+            let margin = Radius::new(1 + 2 + 2 * TISSUE_BINS, reach);
             patch.bins = Window::new(patch.zone, Shape::new(bin, 2), margin);
             let margin = Radius::new(4 * patch.grain, 3 * patch.grain);
             patch.pixels = Window::new(patch.zone, Shape::new(1, 1), margin);
@@ -219,8 +229,10 @@ impl Patch {
         let bottom = top + (shape.rows * self.bin) as i32 - 1;
         let right = left + 2 * shape.columns as i32 - 1;
         let (upper, lower) = (axis.shear(top), axis.shear(bottom));
-        let (top, left) = axis.turn((within(top, limits.0), within(left + upper.min(lower), limits.1)));
-        let (bottom, right) = axis.turn((within(bottom, limits.0), within(right + upper.max(lower), limits.1)));
+        let (top, left) =
+            axis.turn((within(top, limits.0), within(left + upper.min(lower), limits.1)));
+        let (bottom, right) =
+            axis.turn((within(bottom, limits.0), within(right + upper.max(lower), limits.1)));
         Rect { top, left, bottom: bottom + 1, right: right + 1 }
     }
 

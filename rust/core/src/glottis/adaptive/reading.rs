@@ -25,7 +25,15 @@ impl<P: Pixel> Reader<P> {
     }
 
     /// Fills `pixels` and `bins` with the patch's two windows.
-    pub fn read(&mut self, level: Level, patch: &Patch, frame: Frame<'_, P>, ramp: Ramp, pixels: &mut [u8], bins: &mut [u8]) {
+    pub fn read(
+        &mut self,
+        level: Level,
+        patch: &Patch,
+        frame: Frame<'_, P>,
+        ramp: Ramp,
+        pixels: &mut [u8],
+        bins: &mut [u8],
+    ) {
         let lines = Lines::new(level, patch, frame, &mut self.grey);
         let [strip, upper, lower] = &mut self.strips;
 
@@ -34,11 +42,18 @@ impl<P: Pixel> Reader<P> {
         let strip_rows = strip.len() / (2 * window.shape.columns);
         for (index, out) in bins.chunks_mut(strip_rows * window.shape.columns).enumerate() {
             let top = window.top + (index * strip_rows * bin) as i32;
-            let [upper, lower] = [(&mut *upper, bin / 4), (&mut *lower, bin - 1 - bin / 4)].map(|(rows, first)| {
-                let rows = &mut rows[..2 * out.len()];
-                lines.copy(level, (top + first as i32, window.left), bin, 2 * window.shape.columns, rows);
-                &*rows
-            });
+            let [upper, lower] =
+                [(&mut *upper, bin / 4), (&mut *lower, bin - 1 - bin / 4)].map(|(rows, first)| {
+                    let rows = &mut rows[..2 * out.len()];
+                    lines.copy(
+                        level,
+                        (top + first as i32, window.left),
+                        bin,
+                        2 * window.shape.columns,
+                        rows,
+                    );
+                    &*rows
+                });
             let means = &mut strip[..out.len()];
             dispatch!(level, _simd => halve(upper, lower, means));
             ramp.apply(level, means, out);
@@ -66,12 +81,20 @@ impl<'a, P: Pixel> Lines<'a, P> {
     fn new(level: Level, patch: &Patch, frame: Frame<'a, P>, grey: &'a mut Vec<P>) -> Self {
         let rect = patch.extent(frame.shape());
         let range = |first: usize, stop: usize| first as i32..stop as i32;
-        let (along, across) = patch.axis.turn((range(rect.top, rect.bottom), range(rect.left, rect.right)));
+        let (along, across) =
+            patch.axis.turn((range(rect.top, rect.bottom), range(rect.left, rect.right)));
         Self { axis: patch.axis, image: frame.grey(level, rect, grey), along, across }
     }
 
     /// Fills `out` with lines of `columns` pixels, `step` apart, from the sheared place given.
-    fn copy(&self, level: Level, (top, left): (i32, i32), step: usize, columns: usize, out: &mut [P]) {
+    fn copy(
+        &self,
+        level: Level,
+        (top, left): (i32, i32),
+        step: usize,
+        columns: usize,
+        out: &mut [P],
+    ) {
         let (axis, image, length) = (self.axis, self.image, self.across.len());
         dispatch!(level, _simd => {
             let mut along = top;

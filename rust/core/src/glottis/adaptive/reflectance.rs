@@ -6,8 +6,8 @@ use fearless_simd::dispatch;
 use super::constants::*;
 use super::numbers::whole;
 use super::patch::{Patch, Room, Window};
-use super::reading::Reader;
 use super::ramp::{CONTRAST, FLOOR, Ramp, of_contrast};
+use super::reading::Reader;
 use crate::kernels::morphology::Filter::{BlurAcross, BlurDown, Dilate, Erode};
 use crate::kernels::morphology::{Plane, Radius, mean_up};
 use crate::{Frame, Level, Pixel, Shape};
@@ -33,11 +33,21 @@ pub struct Reflectance<P> {
 impl<P: Pixel> Reflectance<P> {
     pub fn new(room: Room) -> Self {
         let plane = || Plane::with_capacity(room.pixels);
-        Self { reader: Reader::new(room.line), pixels: plane(), bins: plane(), darkest: plane(), walls: plane(), tissue: plane(), threshold: plane(), spare: plane() }
+        Self {
+            reader: Reader::new(room.line),
+            pixels: plane(),
+            bins: plane(),
+            darkest: plane(),
+            walls: plane(),
+            tissue: plane(),
+            threshold: plane(),
+            spare: plane(),
+        }
     }
 
     pub fn read(&mut self, level: Level, patch: &Patch, frame: Frame<'_, P>, ramp: Ramp) {
-        let (pixels, bins) = (self.pixels.reset(patch.pixels.shape), self.bins.reset(patch.bins.shape));
+        let (pixels, bins) =
+            (self.pixels.reset(patch.pixels.shape), self.bins.reset(patch.bins.shape));
         self.reader.read(level, patch, frame, ramp, pixels, bins);
     }
 
@@ -64,8 +74,9 @@ impl<P: Pixel> Reflectance<P> {
         for filter in patch.smoothing() {
             pixels.filter(level, &[filter], spare);
         }
-        let blurs = usize::from(patch.size.noise > SOME_NOISE) + usize::from(patch.size.noise > MUCH_NOISE);
-        bins.filter(level, &[BlurDown(1), BlurAcross(1)][..blurs], spare);
+        if patch.size.noise > MUCH_NOISE {
+            bins.filter(level, &[BlurDown(1)], spare);
+        }
         let (along, across) = (Radius::new(TISSUE_BINS, 0), Radius::new(0, patch.gap));
         darkest.filter_from(level, bins, &[Erode(Radius::new(1, patch.speck))], spare);
         let fill = [Dilate(Radius::new(1, patch.speck + patch.gap)), Erode(across)];
@@ -88,7 +99,8 @@ impl<P: Pixel> Reflectance<P> {
         let Window { shape, margin, .. } = patch.bins;
         let rows = margin.rows..shape.rows - margin.rows;
         let out = spare.reset(Shape::new(rows.len(), shape.columns));
-        let [mean, darkest, walls, tissue] = [mean, darkest, walls, tissue].map(|plane| plane.rows(rows.clone()));
+        let [mean, darkest, walls, tissue] =
+            [mean, darkest, walls, tissue].map(|plane| plane.rows(rows.clone()));
         let shares = [MEAN_SHARE, DARKEST_SHARE, 1.0 - edge_level - LOCAL_SHARE]
             .map(|share| whole(256.0 * share) as u16);
         dispatch!(level, _simd => weigh(out, [tissue, walls, mean, darkest], shares));

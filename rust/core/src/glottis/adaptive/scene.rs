@@ -20,7 +20,7 @@ type View = [i16; SIDE * SIDE];
 
 /// How a frame compares with the scene.
 pub struct Likeness {
-    /// The squared distance from the nearest view, over the most that is the same scene.
+    /// The distance from the nearest view, over the most that is the same scene.
     pub mismatch: f32,
     /// The light, relative to the views'.
     pub exposure: f32,
@@ -31,10 +31,10 @@ pub struct Scene {
     /// A bit for each mean that the glottis stays clear of.
     used: u64,
     views: Vec<View>,
-    /// Sums over the views: their mean level, and their squared distance from a blank frame.
+    /// Sums over the views: their mean level, and their distance from a blank frame.
     light: f32,
     detail: f32,
-    /// The sum of each view's squared distance from the nearest one before it.
+    /// The sum of each view's distance from the nearest one before it.
     unrest: f32,
     /// The least detail to reckon with, so that a plain scene is not told from itself by noise.
     least_detail: f32,
@@ -72,14 +72,13 @@ impl Scene {
             self.used |= u64::from(clear) << index;
         }
         let tolerance = MEAN * (levels.contrast() / levels.tissue * SCENE_NOISE) as f32;
-        self.least_detail = self.used.count_ones() as f32 * tolerance * tolerance + 1.0;
+        self.least_detail = self.used.count_ones() as f32 * tolerance + 1.0;
     }
 
     pub fn add<P: Pixel>(&mut self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) {
         let (view, light) = self.view(level, frame, grey);
-        let blank = core::array::from_fn(|index| if self.uses(index) { MEAN as i16 } else { 0 });
         self.light += light;
-        self.detail += distance(&view, &blank) as f32;
+        self.detail += self.detail_of(&view);
         self.unrest += self.nearest(level, &view);
         self.views.push(view);
     }
@@ -94,13 +93,18 @@ impl Scene {
         let count = self.views.len() as f32;
         let detail = (self.detail / count).max(self.least_detail);
         let limit = SCENE_CHANGE as f32 * detail + SCENE_UNREST as f32 * self.unrest / count;
-        Likeness {
-            mismatch: self.nearest(level, &view) / limit,
-            exposure: light * count / self.light,
-        }
+        let is_blank = detail > self.least_detail && self.detail_of(&view) < detail / 4.0;
+        let mismatch = if is_blank { f32::INFINITY } else { self.nearest(level, &view) / limit };
+        Likeness { mismatch, exposure: light * count / self.light }
     }
 
-    /// The squared distance to the nearest known view; 0 if there is none.
+    /// The distance from a blank frame.
+    fn detail_of(&self, view: &View) -> f32 {
+        let unused = (SIDE * SIDE) as u32 - self.used.count_ones();
+        distance(view, &[MEAN as i16; SIDE * SIDE]) as f32 - unused as f32 * MEAN
+    }
+
+    /// The distance to the nearest known view; 0 if there is none.
     fn nearest(&self, level: Level, view: &View) -> f32 {
         let mut nearest = if self.views.is_empty() { 0 } else { i32::MAX };
         dispatch!(level, _simd => {
@@ -145,5 +149,5 @@ impl Scene {
 
 #[inline(always)]
 fn distance(a: &View, b: &View) -> i32 {
-    a.iter().zip(b).map(|(a, b)| i32::from(a - b) * i32::from(a - b)).sum()
+    a.iter().zip(b).map(|(a, b)| i32::from((a - b).abs())).sum()
 }

@@ -183,14 +183,8 @@ impl<P: Pixel> Survey<P> {
         self.searches += 1;
         let zone = zone.grown(whole(SEARCH_ALONG * length), whole(SEARCH_ACROSS * length + cell));
         let size = Size { length, width: SEARCH_WIDTH * length, noise: SEARCH_NOISE };
-        self.patch = Patch::new(
-            axis,
-            zone,
-            size,
-            SEARCH_GAP * length + cell,
-            method.bounds,
-            method.room,
-        )?;
+        self.patch =
+            Patch::new(axis, zone, size, SEARCH_GAP * length + cell, method.bounds, method.room)?;
         self.gauge.restart(&self.patch, grid, &region.weights, weight_of(CORE));
         let core = weight_of(CORE);
         for (weight, &active) in self.seen.weights.iter_mut().zip(&region.weights) {
