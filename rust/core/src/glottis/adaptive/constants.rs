@@ -66,11 +66,12 @@ pub const GRAIN: f64 = 0.0077;
 /// The radii along the axis, in bins, of the closing and of the search for the darkest pixel.
 pub const TISSUE_BINS: usize = 2;
 pub const NEAR_BINS: usize = 3;
-/// The noise, as a depth, above which a patch is smoothed further; and above which all is noise.
+/// The noise, as a depth, above which a patch is smoothed further.
 pub const SOME_NOISE: f64 = 0.03;
 pub const MUCH_NOISE: f64 = 0.12;
 pub const HEAVY_NOISE: f64 = 0.15;
-pub const ONLY_NOISE: f64 = 0.6;
+/// The most that one pixel adds to the noise.
+pub const NOISE_BEND: f64 = 0.35;
 
 // The levels
 
@@ -123,5 +124,7 @@ pub const SCENE_NOISE: f64 = 0.11;
 /// by this many times as much as the known views differ from each other.
 pub const SCENE_CHANGE: f64 = 0.6;
 pub const SCENE_UNREST: f64 = 1.0;
+/// A frame with this many times the grain of the known views is noise.
+pub const SCENE_GRAIN: f64 = 5.0;
 /// The mismatch that is allowed when the glottis itself is in sight.
 pub const OPEN_MISMATCH: f64 = 1.3;

@@ -26,6 +26,8 @@ struct Point {
 pub struct Gauge {
     points: Vec<Point>,
     most_points: usize,
+    /// The pixels that a point stands for.
+    every: usize,
     /// For each sample, the darkest byte and the mean tissue in 256ths of a byte.
     darkest: Vec<u16>,
     tissue: Vec<u16>,
@@ -38,6 +40,7 @@ impl Gauge {
         Self {
             points: Vec::with_capacity(most_points),
             most_points,
+            every: 1,
             darkest: each_sample(),
             tissue: each_sample(),
         }
@@ -71,6 +74,7 @@ impl Gauge {
                 met += 1;
             }
         }
+        self.every = every;
     }
 
     /// Counts the frame whose tissue has just been found.
@@ -84,7 +88,11 @@ impl Gauge {
                 let tissue = tissue[usize::from(point.column / 2)];
                 let level = pixels[usize::from(point.column)].min(tissue);
                 (point.low, point.high) = (point.low.min(level), point.high.max(level));
-                darkest = darkest.min(level);
+                // A thin slit may lie between the points.
+                let between = pixels[..patch.zone().columns][usize::from(point.column)..]
+                    .iter()
+                    .take(self.every);
+                darkest = between.copied().fold(darkest.min(level), u8::min);
                 total += u32::from(tissue);
             }
         }

@@ -189,7 +189,7 @@ impl Patch {
             },
             bounds: Rect { top, left, bottom, right },
             bin,
-            speck: of_length(SPECK / 2.0),
+            speck: whole(SPECK / 2.0 * size.length),
             gap: whole(gap / 2.0).max(1),
             near: of_length(NEAR / 2.0),
             spread: of_length(SPREAD / 2.0),

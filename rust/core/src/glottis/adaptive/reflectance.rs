@@ -56,12 +56,14 @@ impl<P: Pixel> Reflectance<P> {
     pub fn noise(&self, patch: &Patch) -> f64 {
         let (zone, grain) = (patch.zone(), patch.grain);
         let Radius { rows: top, columns: left } = patch.pixels.margin;
-        let mut sum = 0;
+        // A slit bends the profile far more than noise does.
+        let (mut sum, most) = (0, of_contrast(NOISE_BEND));
         for row in top..top + zone.rows {
             let taps = [left - grain, left, left + grain]
                 .map(|at| &self.pixels.row(row)[at..][..zone.columns]);
             let bends = taps[0].iter().zip(taps[1]).zip(taps[2]);
-            let row: u32 = bends.map(|((&a, &b), &c)| u32::from(mean_up(a, c).abs_diff(b))).sum();
+            let row: u32 =
+                bends.map(|((&a, &b), &c)| u32::from(mean_up(a, c).abs_diff(b).min(most))).sum();
             sum += u64::from(row);
         }
         sum as f64 / zone.pixels() as f64 / CONTRAST

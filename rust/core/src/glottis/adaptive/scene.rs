@@ -18,6 +18,15 @@ const MEAN: f32 = 512.0;
 
 type View = [i16; SIDE * SIDE];
 
+/// What is taken from a frame.
+struct Look {
+    view: View,
+    /// In proportion to the frame's light, and never 0.
+    light: f32,
+    /// The differences between neighbouring pixels, over the light.
+    grain: f32,
+}
+
 /// How a frame compares with the scene.
 pub struct Likeness {
     /// The distance from the nearest view, over the most that is the same scene.
@@ -31,8 +40,9 @@ pub struct Scene {
     /// A bit for each mean that the glottis stays clear of.
     used: u64,
     views: Vec<View>,
-    /// Sums over the views: their mean level, and their distance from a blank frame.
+    /// Sums over the views: their light, their grain, and their distance from a blank frame.
     light: f32,
+    grain: f32,
     detail: f32,
     /// The sum of each view's distance from the nearest one before it.
     unrest: f32,
@@ -48,6 +58,7 @@ impl Scene {
             used: 0,
             views,
             light: 0.0,
+            grain: 0.0,
             detail: 0.0,
             unrest: 0.0,
             least_detail: 0.0,
@@ -63,7 +74,8 @@ impl Scene {
     /// Starts on the view in `rect`, leaving out the pixels for which `opens` holds.
     pub fn restart(&mut self, rect: Rect, levels: Levels, opens: impl Fn((usize, usize)) -> bool) {
         self.views.clear();
-        (self.rect, self.used, self.light, self.detail, self.unrest) = (rect, 0, 0.0, 0.0, 0.0);
+        (self.rect, self.used) = (rect, 0);
+        (self.light, self.grain, self.detail, self.unrest) = (0.0, 0.0, 0.0, 0.0);
         let width = self.width();
         for index in 0..SIDE * SIDE {
             let (row, first) = (self.row(index / SIDE), rect.left + index % SIDE * width);
@@ -76,8 +88,9 @@ impl Scene {
     }
 
     pub fn add<P: Pixel>(&mut self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) {
-        let (view, light) = self.view(level, frame, grey);
+        let Look { view, light, grain } = self.look(level, frame, grey);
         self.light += light;
+        self.grain += grain;
         self.detail += self.detail_of(&view);
         self.unrest += self.nearest(level, &view);
         self.views.push(view);
@@ -89,12 +102,14 @@ impl Scene {
         frame: Frame<'_, P>,
         grey: &mut Vec<P>,
     ) -> Likeness {
-        let (view, light) = self.view(level, frame, grey);
+        let Look { view, light, grain } = self.look(level, frame, grey);
         let count = self.views.len() as f32;
         let detail = (self.detail / count).max(self.least_detail);
         let limit = SCENE_CHANGE as f32 * detail + SCENE_UNREST as f32 * self.unrest / count;
         let is_blank = detail > self.least_detail && self.detail_of(&view) < detail / 4.0;
-        let mismatch = if is_blank { f32::INFINITY } else { self.nearest(level, &view) / limit };
+        let is_noise = grain * count > SCENE_GRAIN as f32 * self.grain;
+        let mismatch =
+            if is_blank || is_noise { f32::INFINITY } else { self.nearest(level, &view) / limit };
         Likeness { mismatch, exposure: light * count / self.light }
     }
 
@@ -127,12 +142,13 @@ impl Scene {
         self.rect.top + (2 * line + 1) * self.rect.shape().rows / (2 * SIDE)
     }
 
-    /// The frame's view, and a number in proportion to its light that is never 0.
-    fn view<P: Pixel>(&self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) -> (View, f32) {
-        let mut sums = [0u32; SIDE * SIDE];
+    fn look<P: Pixel>(&self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) -> Look {
+        let (mut sums, mut steps) = ([0u32; SIDE * SIDE], 0);
         for (line, sums) in sums.chunks_exact_mut(SIDE).enumerate() {
             let top = self.row(line);
             let pixels = frame.grey(level, Rect { top, bottom: top + 1, ..self.rect }, grey).row(0);
+            let neighbours = pixels.iter().zip(&pixels[1..]);
+            steps += u64::from(neighbours.map(|(a, b)| a.widen().abs_diff(b.widen())).sum::<u32>());
             for (part, (sum, pixels)) in
                 sums.iter_mut().zip(pixels.chunks(self.width())).enumerate()
             {
@@ -143,7 +159,9 @@ impl Scene {
         }
         let light = (1 + sums.iter().map(|&sum| u64::from(sum)).sum::<u64>()) as f32;
         let scale = MEAN * self.used.count_ones() as f32 / light;
-        (sums.map(|sum| (sum as f32 * scale).min(8.0 * MEAN) as i16), light)
+        let view = sums.map(|sum| (sum as f32 * scale).min(8.0 * MEAN) as i16);
+        // A frame without any grain must not make every other look like noise.
+        Look { view, light, grain: steps as f32 / light + 0.01 }
     }
 }
 

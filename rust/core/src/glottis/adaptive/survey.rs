@@ -141,7 +141,7 @@ impl<P: Pixel> Survey<P> {
                 Step::MeasureNoise
             }
             Step::MeasureNoise => {
-                self.read(method, block, count / 2);
+                self.read(method, block, count - 1);
                 self.glottis.size.noise = self.scratch.reflectance.noise(&self.patch);
                 self.patch.size = self.glottis.size;
                 self.gauge.restart(
@@ -150,7 +150,7 @@ impl<P: Pixel> Survey<P> {
                     &self.seen.weights,
                     weight_of(CORE - WEIGHT_FROM),
                 );
-                (self.glottis.size.noise < ONLY_NOISE).then_some(Step::Gauge(0))?
+                Step::Gauge(0)
             }
             Step::Gauge(rank) if rank < count => {
                 self.gauge_sample(method, block, rank);
