@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -78,7 +78,7 @@ def _shared_pixels(first: Masks, second: Masks) -> NDArray[np.float64]:
     """Each frame's intersection, from the runs laid end to end on one line."""
     rows, columns = first.frame_shape
 
-    def laid_out(masks: Masks) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def laid_out(masks: Masks) -> tuple[NDArray[Any], NDArray[Any]]:
         frame = np.repeat(np.arange(len(masks)), np.diff(masks.offsets))
         row = frame * rows + masks.runs[:, 0]
         return frame, row[:, None] * (columns + 1) + masks.runs[:, 1:]

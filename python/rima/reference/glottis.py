@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rima.reference import adaptive
 from rima.reference.grey import to_grey
 from rima.reference.paper import planar, rayleigh
 
@@ -16,6 +17,7 @@ SHORT_BLOCK_FRAMES = 100
 
 # Each takes the blocks, the box and its settings, and yields (mask, found, confidence) a frame.
 _METHODS: dict[str, Callable[..., Iterable[tuple[NDArray[np.bool_], bool, float]]]] = {
+    "adaptive": adaptive.segment,
     "planar": planar,
     "rayleigh": rayleigh,
 }

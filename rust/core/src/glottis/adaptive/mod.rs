@@ -205,3 +205,55 @@ impl<P: Pixel> Method<P> for Adaptive {
         Verdict::found(mask, strength / (1.0 + strength) * decision / (1.0 + likeness.mismatch))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::glottis::segment;
+
+    const SHAPE: Shape = Shape::new(90, 77);
+
+    /// A dark diamond on graded tissue, whose half-width follows `frame`.
+    fn is_open(frame: usize, along: usize, across: usize) -> bool {
+        let half_width = [0, 2, 4, 6, 4, 2, 0, 0][frame % 8];
+        25 * across.abs_diff(40) < half_width * 25usize.saturating_sub(along.abs_diff(40))
+    }
+
+    fn errors<P: Pixel>(level: Level, sideways: bool) -> Vec<Option<i64>> {
+        let open = |frame, pixel: usize| {
+            let (row, column) = (pixel / SHAPE.columns, pixel % SHAPE.columns);
+            if sideways { is_open(frame, column, row) } else { is_open(frame, row, column) }
+        };
+        let level_at = |index: usize| {
+            let (frame, pixel) = (index / SHAPE.pixels(), index % SHAPE.pixels());
+            let tissue = 150 + (pixel / SHAPE.columns) as u32 / 2;
+            P::narrow(if open(frame, pixel) { 20 } else { tissue } << (P::BITS / 4 - 2))
+        };
+        let pixels: Vec<P> = (0..24 * SHAPE.pixels()).map(level_at).collect();
+        let method = Adaptive::new(SHAPE, None, AdaptiveSettings::default(), level).unwrap();
+        let mut errors = Vec::new();
+        segment(&method, Video::new(&pixels, SHAPE).unwrap(), |decision| {
+            let truth = (0..SHAPE.pixels()).filter(|&pixel| open(errors.len(), pixel)).count();
+            errors.push(decision.area().map(|area| i64::from(area) - truth as i64));
+        })
+        .unwrap();
+        errors
+    }
+
+    #[test]
+    fn a_diamond_is_measured_alike_at_every_level() {
+        for sideways in [false, true] {
+            let best = errors::<u8>(crate::simd::best(), sideways);
+            assert!(
+                best.iter().all(|error| error.is_some_and(|error| error.abs() <= 8)),
+                "{best:?}"
+            );
+            for (_, level) in crate::simd::available() {
+                assert_eq!(errors::<u8>(level, sideways), best);
+                assert_eq!(errors::<u16>(level, sideways), best);
+            }
+        }
+    }
+}

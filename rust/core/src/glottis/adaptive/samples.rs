@@ -34,7 +34,7 @@ struct Sample {
     brightest: u16,
     sum: u64,
     squares: u64,
-    /// The covariance of cells a row apart: the picture's variance without that of its noise.
+    /// The covariance of cells two rows apart: the picture's variance without that of its noise.
     structure: f64,
 }
 
@@ -100,7 +100,14 @@ impl<P: Pixel> Samples<P> {
     pub fn drop_empty(&mut self) {
         let total: f64 = self.taken.iter().map(|sample| sample.structure.max(0.0)).sum();
         let least = total / self.taken.len() as f64 / 16.0;
-        self.taken.retain(|sample| sample.structure > least);
+        // A plain scene with its glottis shut has no structure either, but its light is the same.
+        let Some(richest) =
+            self.taken.iter().copied().reduce(|a, b| if b.structure > a.structure { b } else { a })
+        else {
+            return;
+        };
+        let same_light = |sample: &Sample| sample.sum.abs_diff(richest.sum) < richest.sum / 32;
+        self.taken.retain(|sample| least > 0.0 && (sample.structure > least || same_light(sample)));
     }
 
     /// The darkest cell and the typical level of the lit part of the view; and the level of white.
@@ -172,9 +179,9 @@ fn describe<P: Pixel>(grid: Grid, map: &[P], frame: usize, slot: usize) -> Sampl
     }
     let brightest = map.iter().copied().fold(P::default(), P::max);
     let unit = 1u64 << (16 - P::BITS);
-    let below = &map[grid.map().columns..];
+    let below = &map[2 * grid.map().columns..];
     let above = &map[..below.len()];
-    let pairs = (grid.shape.pixels() - grid.shape.columns) as f64;
+    let pairs = (grid.shape.pixels() - 2 * grid.shape.columns) as f64;
     let mean_product = total(above) as f64 * total(below) as f64 / pairs;
     Sample {
         frame,

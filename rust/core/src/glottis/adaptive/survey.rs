@@ -16,6 +16,12 @@ use super::{Adaptive, AdaptiveSettings, Scratch};
 use crate::glottis::Progress;
 use crate::{Pixel, Rect, Video};
 
+/// The most samples that are read for the search's levels, and for each later pass.
+const SEARCH_GAUGE_SAMPLES: usize = 11;
+const PATCH_SAMPLES: usize = 16;
+/// The most rough searches.
+const SEARCHES: usize = 3;
+
 /// What a step does. A number is the sample to work on, or its rank by openness. Stepping through
 /// the ranks in strides sees every phase of the cycle at a part of the cost.
 #[derive(Clone, Copy)]
@@ -109,7 +115,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::GaugeSearch(rank) if rank < count => {
                 self.gauge_sample(method, block, rank);
-                Step::GaugeSearch(rank + count.div_ceil(11))
+                Step::GaugeSearch(rank + count.div_ceil(SEARCH_GAUGE_SAMPLES))
             }
             Step::GaugeSearch(_) => {
                 self.read_gauge()?;
@@ -119,7 +125,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::Outline(rank) if rank < count => {
                 self.outline_sample(method, block, rank);
-                Step::Outline(rank + count.div_ceil(16))
+                Step::Outline(rank + count.div_ceil(PATCH_SAMPLES))
             }
             Step::Outline(_) => Step::PlanPatch,
             Step::PlanPatch => {
@@ -127,7 +133,7 @@ impl<P: Pixel> Survey<P> {
                 self.plan_patch(method)?;
                 let Glottis { axis, zone, size, .. } = self.glottis;
                 // Of a glottis wide open, only the tip may have been active.
-                if size.length > OUTGROWN * expected && self.searches < 3 {
+                if size.length > OUTGROWN * expected && self.searches < SEARCHES {
                     self.search(method, axis, zone, size.length)?;
                     return Some(Step::GaugeSearch(0));
                 }
@@ -154,7 +160,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::Gauge(rank) if rank < count => {
                 self.gauge_sample(method, block, rank);
-                Step::Gauge(rank + count.div_ceil(16))
+                Step::Gauge(rank + count.div_ceil(PATCH_SAMPLES))
             }
             Step::Gauge(_) => {
                 self.read_gauge()?;

@@ -1,0 +1,155 @@
+"""One block's model: locate the glottis, outline it roughly, then measure noise and levels."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rima.reference.adaptive import classify
+from rima.reference.adaptive import constants as k
+from rima.reference.adaptive.cells import Grid, sample
+from rima.reference.adaptive.filters import Array, whole
+from rima.reference.adaptive.locate import Region, locate, spread
+from rima.reference.adaptive.patch import Axis, Box, Levels, Patch, Size, grown
+from rima.reference.adaptive.scene import Scene
+
+
+class Model(NamedTuple):
+    """Where a glottis is and how it looks."""
+
+    strength: float
+    axis: Axis
+    zone: Box
+    size: Size
+    levels: Levels
+    weights: Array
+    """For each cell, how much a dark pixel there speaks for the glottis."""
+    scene: Scene
+
+
+class _Outline(NamedTuple):
+    frames: Array
+    open_cells: Array
+    axis: Axis
+    size: Size
+
+
+def final_patch(axis: Axis, zone: Box, size: Size, bounds: Box, frame: tuple[int, ...]) -> Patch:
+    """The patch for a glottis of known size."""
+    return Patch(axis, zone, size, k.GAP * size.width + k.GAP_PIXELS, bounds, frame)
+
+
+def _ridges(region: Region) -> Array:
+    """The direction of a map's ridges, as the spread of points along them."""
+    padded = np.pad(region.heights, 1)
+    down, right = padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
+    products = right * right, down * down, -right * down
+    return np.array([(region.weights * product).sum() for product in products], float)
+
+
+def _at_most(frames: Array, count: int) -> Array:
+    return frames[:: math.ceil(len(frames) / count)]
+
+
+def _gauge(
+    patch: Patch, frames: Array, core: Array, before: Levels, vibrating: bool
+) -> Levels | None:
+    """The levels in the zone's `core`."""
+    rows, columns = np.nonzero((core & patch.in_bounds)[patch.bin // 2 :: patch.bin])
+    if not len(rows):
+        return None
+    every = 1
+    while len(rows[::every]) > min(1024, patch.room // 16):
+        every *= 2
+    rows, columns = rows[::every] * patch.bin + patch.bin // 2, columns[::every]
+    between = rows[:, None], np.minimum(columns[:, None] + np.arange(every), core.shape[1] - 1)
+
+    seen = [classify.reflectance(patch, frame, before) for frame in frames]
+    tissues = np.array([one.tissue[rows, columns] for one in seen])
+    points = np.minimum([one.pixels[rows, columns] for one in seen], tissues)
+    darkest = np.minimum(points.min(axis=1), [one.pixels[between].min() for one in seen])
+    floor = float(np.sort(darkest)[int(k.FLOOR_RANK * len(seen))])
+    tissue = float(np.sort(256 * tissues.sum(axis=1) // len(rows))[len(seen) // 2]) / 256
+    if vibrating:
+        swings = np.ptp(points, axis=0) ** 2
+        middles = float(swings @ (points.max(axis=0) + points.min(axis=0))) / max(swings.sum(), 1)
+        tissue = min(tissue, floor + k.SWING_SHARE * (middles - floor - floor))
+    return Levels(before.level_of(floor), before.level_of(tissue)) if tissue - floor >= 2 else None
+
+
+def _outline(
+    patch: Patch, frames: Array, weights: Array, levels: Levels, grid: Grid
+) -> _Outline | None:
+    """What rough masks tell."""
+    found, cells, lengths, widths, total = [], [], [], [], np.zeros(3)
+    for frame in frames:
+        seen = classify.reflectance(patch, frame, levels)
+        rough = classify.glottis(patch, seen, weights, k.SEARCH_EDGE_LEVEL, k.SEARCH_SENSITIVITY)
+        if rough is None or not (mask := rough[0]).any():
+            continue
+        _, starts, stops = classify.runs_of(mask)
+        found.append(frame)
+        cells.append(np.zeros(grid.shape, bool))
+        cells[-1][grid.index(patch.rows[mask], patch.columns[mask])] = True
+        lengths.append(mask.any(axis=1).sum())
+        widths.append(np.sort(stops - starts)[int(k.WIDTH_RANK * len(starts))])
+        total += spread(patch.rows[mask], patch.columns[mask], mask[mask])
+    if not found:
+        return None
+    rows, width = (float(np.sort(values)[max(len(found) - 2, 0)]) for values in (lengths, widths))
+    size = Size(max(rows * patch.axis.stretch, 5.0 * grid.cell), width, 0.0)
+    return _Outline(np.array(found), np.sum(cells, axis=0), Axis.of(total, k.OUTLINE_BIAS), size)
+
+
+def model_of(block: Array, roi: Box | None) -> Model | None:
+    """The glottis in a block, if there is one."""
+    shape = block.shape[1:]
+    grid, bounds = Grid(*shape), roi or (0, 0, shape[0], shape[1])
+    if min(grid.shape) < 3 or (samples := sample(block, grid)) is None:
+        return None
+    box = np.zeros(grid.shape, bool)
+    (top, bottom), (left, right) = grid.index(*(np.reshape(bounds, (2, 2)) - [[0], [1]]).T)
+    box[top : bottom + 1, left : right + 1] = True
+    if (sighting := locate(samples, box, roi is not None)) is None:
+        return None
+    frames, active = block[np.array(samples.frames)[sighting.order]], sighting.region.weights
+
+    axis = Axis.of(_ridges(sighting.region), k.REGION_BIAS)
+    zone = axis.zone_of(*grid.centres(active))
+    length = (zone[2] - zone[0] - 1) * axis.stretch + grid.cell
+    levels: Levels | None = Levels(samples.black, samples.white)
+    for _ in range(3):
+        wide = grown(
+            zone, whole(k.SEARCH_ALONG * length), whole(k.SEARCH_ACROSS * length + grid.cell)
+        )
+        size = Size(length, k.SEARCH_WIDTH * length, k.SEARCH_NOISE)
+        patch = Patch(axis, wide, size, k.SEARCH_GAP * length + grid.cell, bounds, shape)
+        if not patch.fits or levels is None:
+            return None
+        core = np.maximum(active - whole(255 * k.CORE), 0)[grid.index(patch.rows, patch.columns)]
+        levels = _gauge(patch, _at_most(frames, 11), core > 0, levels, sighting.vibrating)
+        outline = levels and _outline(patch, _at_most(frames, 16), 2 * core, levels, grid)
+        if levels is None or outline is None:
+            return None
+        axis, size = outline.axis, outline.size
+        visited = grid.centres(
+            (outline.open_cells > int(k.VISITED * len(outline.frames))) | (active > 0)
+        )
+        margins = whole(k.ZONE_ALONG * size.length), whole(k.ZONE_ACROSS * size.width)
+        zone = grown(axis.zone_of(*visited), margins[0] + grid.cell, margins[1] + grid.cell)
+        if not (patch := final_patch(axis, zone, size, bounds, shape)).fits:
+            return None
+        if size.length <= k.OUTGROWN * length:
+            break
+        length = size.length
+    assert levels is not None and outline is not None
+
+    margins = whole(size.length * k.SCENE_ALONG), whole(size.length * k.SCENE_ACROSS)
+    top, left, bottom, right = np.clip(grown(Axis().zone_of(*visited), *margins), 0, 2 * shape)
+    scene = Scene((top, left, bottom, right), outline.frames, levels, grid, outline.open_cells > 0)
+    lasting = outline.open_cells > int(k.LASTING * len(outline.frames))
+    weights = np.where(lasting, 255, np.maximum(active - whole(255 * k.WEIGHT_FROM), 0))
+    patch.size = size._replace(noise=classify.noise(patch, frames[-1], levels))
+    core = weights[grid.index(patch.rows, patch.columns)] > whole(255 * (k.CORE - k.WEIGHT_FROM))
+    levels = _gauge(patch, _at_most(frames, 16), core, levels, sighting.vibrating)
+    return levels and Model(sighting.strength, axis, zone, patch.size, levels, weights, scene)
