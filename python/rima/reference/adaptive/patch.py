@@ -62,10 +62,13 @@ class Axis(NamedTuple):
     def shear(self, along: Array) -> Array:
         return np.asarray((self.slope * along + 128) >> 8)
 
+    def sheared(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        along, across = self.turn(rows, columns)
+        return along, across - self.shear(along)
+
     def zone_of(self, rows: Array, columns: Array) -> Box:
         """The smallest sheared box that holds the pixels."""
-        along, across = self.turn(rows, columns)
-        across = across - self.shear(along)
+        along, across = self.sheared(rows, columns)
         return int(along.min()), int(across.min()), int(along.max()) + 1, int(across.max()) + 1
 
 

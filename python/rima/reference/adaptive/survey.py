@@ -7,7 +7,7 @@ import numpy as np
 
 from rima.reference.adaptive import classify
 from rima.reference.adaptive import constants as k
-from rima.reference.adaptive.cells import Grid, sample
+from rima.reference.adaptive.cells import UNIT, Grid, sample
 from rima.reference.adaptive.filters import Array, whole
 from rima.reference.adaptive.locate import Region, locate, spread
 from rima.reference.adaptive.patch import Axis, Box, Levels, Patch, Size, grown
@@ -45,6 +45,21 @@ def _ridges(region: Region) -> Array:
     down, right = padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
     products = right * right, down * down, -right * down
     return np.array([(region.weights * product).sum() for product in products], float)
+
+
+def _length(zone: Box, axis: Axis, grid: Grid) -> float:
+    return (zone[2] - zone[0] - 1) * axis.stretch + grid.cell
+
+
+def _with_other_parts(region: Region, axis: Axis, grid: Grid) -> Array:
+    """The region's weights, and those of strong cells in line with it."""
+    zone = axis.zone_of(*grid.centres(region.weights))
+    top, left, bottom, right = grown(zone, whole(k.OTHER_REACH * _length(zone, axis, grid)), 0)
+    along, across = axis.sheared(*grid.centres(np.ones(grid.shape)))
+    in_line = (top <= along) & (along < bottom) & (left <= across) & (across < right)
+    peak = round(region.height * UNIT)
+    joins = in_line.reshape(grid.shape) & (region.heights > int(k.OTHER_PART * peak))
+    return np.where(joins, np.minimum(255 * region.heights // peak, 255), region.weights)
 
 
 def _at_most(frames: Array, count: int) -> Array:
@@ -112,11 +127,12 @@ def model_of(block: Array, roi: Box | None) -> Model | None:
     box[top : bottom + 1, left : right + 1] = True
     if (sighting := locate(samples, box, roi is not None)) is None:
         return None
-    frames, active = block[np.array(samples.frames)[sighting.order]], sighting.region.weights
+    frames = block[np.array(samples.frames)[sighting.order]]
 
     axis = Axis.of(_ridges(sighting.region), k.REGION_BIAS)
+    active = _with_other_parts(sighting.region, axis, grid)
     zone = axis.zone_of(*grid.centres(active))
-    length = (zone[2] - zone[0] - 1) * axis.stretch + grid.cell
+    length = _length(zone, axis, grid)
     levels: Levels | None = Levels(samples.black, samples.white)
     for _ in range(3):
         wide = grown(

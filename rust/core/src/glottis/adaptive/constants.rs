@@ -14,6 +14,10 @@ pub const WIDE_ACTIVITY: f64 = 0.25;
 /// The shares of a map's peak that bound its region, and the region's core.
 pub const REGION: f64 = 0.25;
 pub const CORE: f64 = 0.5;
+/// The share of the peak above which cells in line with the region join it, and how many of the
+/// region's lengths away they may be.
+pub const OTHER_PART: f64 = 0.45;
+pub const OTHER_REACH: f64 = 1.5;
 /// How much longer than wide a region, and a set of masks, must be to count as not upright.
 pub const REGION_BIAS: f64 = 0.1;
 pub const OUTLINE_BIAS: f64 = 0.03;

@@ -44,12 +44,16 @@ impl Axis {
         (self.slope * along + 128) >> 8
     }
 
-    /// The smallest zone that holds the pixels, which are (row, column).
+    /// The place along and across of a pixel, which is (row, column).
+    pub fn sheared(self, (row, column): (usize, usize)) -> (i32, i32) {
+        let (along, across) = self.turn((row as i32, column as i32));
+        (along, across - self.shear(along))
+    }
+
+    /// The smallest zone that holds the pixels.
     pub fn zone_of(self, pixels: impl Iterator<Item = (usize, usize)>) -> Zone {
         let mut zone = Zone { top: i32::MAX, bottom: 0, left: i32::MAX, right: i32::MIN };
-        for (row, column) in pixels {
-            let (along, across) = self.turn((row as i32, column as i32));
-            let across = across - self.shear(along);
+        for (along, across) in pixels.map(|pixel| self.sheared(pixel)) {
             zone.top = zone.top.min(along);
             zone.bottom = zone.bottom.max(along + 1);
             zone.left = zone.left.min(across);
@@ -71,6 +75,10 @@ pub struct Zone {
 impl Zone {
     pub fn shape(self) -> Shape {
         Shape::new((self.bottom - self.top) as usize, (self.right - self.left) as usize)
+    }
+
+    pub fn holds(self, (along, across): (i32, i32)) -> bool {
+        (self.top..self.bottom).contains(&along) && (self.left..self.right).contains(&across)
     }
 
     pub fn grown(self, along: usize, across: usize) -> Self {

@@ -49,6 +49,7 @@ pub struct Region {
     pub weights: Vec<u8>,
     /// 255 in the region and its surroundings, else 0.
     pub near: Vec<u8>,
+    top: u16,
     runs: Vec<Run>,
     components: Components,
 }
@@ -62,6 +63,7 @@ impl Region {
             blurred: vec![0; size],
             weights: vec![0; size],
             near: vec![0; size],
+            top: 0,
             runs: Vec::with_capacity(runs),
             components: Components::with_capacity(runs),
         }
@@ -88,7 +90,8 @@ impl Region {
             (at, background)
         });
         let (at, top) = at.map(|at| (at, self.map[at]))?;
-        self.grow(level, top, at);
+        self.top = top;
+        self.grow(level, at);
         let (mut inside, mut all, mut rival) = (0, 0, 1);
         for ((&cell, &weight), &near) in self.map.iter().zip(&self.weights).zip(&self.near) {
             let energy = u64::from(u32::from(cell) * u32::from(cell));
@@ -122,9 +125,9 @@ impl Region {
         }
     }
 
-    /// Keeps the cells above a share of `top` that are joined to the one at `at`.
-    fn grow(&mut self, level: Level, top: u16, at: usize) {
-        let grid = self.grid;
+    /// Keeps the cells above a share of the peak that are joined to the one at `at`.
+    fn grow(&mut self, level: Level, at: usize) {
+        let (grid, top) = (self.grid, self.top);
         let least = (REGION * f64::from(top)) as u16;
         self.runs.clear();
         dispatch!(level, simd => {
@@ -148,8 +151,7 @@ impl Region {
         self.near.fill(0);
         for run in &self.runs {
             for index in cells(run) {
-                let weight = 255 * u32::from(self.map[index]) / u32::from(top);
-                self.weights[index] = weight.min(255) as u8;
+                self.weights[index] = relative(self.map[index], top);
             }
             let around = |first: u16, stop: u16, limit: usize| {
                 usize::from(first).saturating_sub(SURROUNDINGS)
@@ -161,8 +163,26 @@ impl Region {
         }
     }
 
+    /// Gives weight to the strong cells elsewhere whose middle pixel is `in_line`. Where the folds
+    /// touch half-way along, the glottis is active in separate places.
+    pub fn adopt(&mut self, in_line: impl Fn((usize, usize)) -> bool) {
+        let (columns, least) = (self.grid.map().columns, (OTHER_PART * f64::from(self.top)) as u16);
+        for (index, (weight, &cell)) in self.weights.iter_mut().zip(&self.map).enumerate() {
+            if cell > least && in_line(self.grid.centre(index / columns, index % columns)) {
+                *weight = relative(cell, self.top);
+            }
+        }
+    }
+
+    /// The middle pixels of the cells that have weight.
+    pub fn pixels(&self) -> impl Iterator<Item = (usize, usize)> {
+        let columns = self.grid.map().columns;
+        let cells = self.weights.iter().enumerate().filter(|&(_, &weight)| weight > 0);
+        cells.map(move |(index, _)| self.grid.centre(index / columns, index % columns))
+    }
+
     /// The region's cells as row, column and weight.
-    pub fn cells(&self) -> impl Iterator<Item = (usize, usize, u8)> + Clone {
+    fn cells(&self) -> impl Iterator<Item = (usize, usize, u8)> {
         self.runs.iter().flat_map(move |run| {
             let row = usize::from(run.row);
             let weights = &self.weights[self.grid.row(row)];
@@ -208,6 +228,10 @@ impl Region {
 fn highest(mut values: impl Iterator<Item = u16> + Clone) -> Option<usize> {
     let top = values.clone().fold(0, u16::max);
     values.position(|value| value == top).filter(|_| top > 0)
+}
+
+fn relative(cell: u16, top: u16) -> u8 {
+    (255 * u32::from(cell) / u32::from(top)).min(255) as u8
 }
 
 /// A share of the peak as a weight.

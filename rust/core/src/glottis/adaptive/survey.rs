@@ -173,13 +173,18 @@ impl<P: Pixel> Survey<P> {
 
     /// Starts the search on the region, whose length is all that is known of the size.
     fn plan_search(&mut self, method: &Adaptive) -> Option<()> {
-        let (grid, region) = (method.grid, &self.locator.region);
+        let region = &mut self.locator.region;
         let axis = Axis::of(region.ridges(), REGION_BIAS);
-        let zone = axis.zone_of(region.cells().map(|(row, column, _)| grid.centre(row, column)));
-        let length = f64::from(zone.bottom - zone.top - 1) * axis.stretch() + grid.cell() as f64;
+        let length_of = |zone: Zone| {
+            f64::from(zone.bottom - zone.top - 1) * axis.stretch() + method.grid.cell() as f64
+        };
+        let zone = axis.zone_of(region.pixels());
+        let line = zone.grown(whole(OTHER_REACH * length_of(zone)), 0);
+        region.adopt(|pixel| line.holds(axis.sheared(pixel)));
+        let zone = axis.zone_of(region.pixels());
         self.glottis.levels = self.locator.range;
         self.searches = 0;
-        self.search(method, axis, zone, length)
+        self.search(method, axis, zone, length_of(zone))
     }
 
     /// Lays a generous patch over `zone`.
