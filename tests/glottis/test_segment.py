@@ -162,11 +162,17 @@ def test_threads_work_after_a_fork(video):
     assert_same(found, expected)
 
 
-def test_ctrl_c_ends_a_run_that_would_take_hours(video):
-    endless = np.broadcast_to(video[0], (10**10, *video.shape[1:]))
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
-        rima.segment_glottis(endless)
+def test_ctrl_c_ends_a_long_run_early(video):
+    frames, done = np.broadcast_to(video[0], (10**7, *video.shape[1:])), [0]
+    # A shell's background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+            rima.segment_glottis(frames, progress=lambda count, _: done.append(count))
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert done[-1] < len(frames) / 2
 
 
 def with_value(value):
