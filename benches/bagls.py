@@ -1,12 +1,15 @@
-"""BAGLS's stills, grouped into their recordings."""
+"""The BAGLS data, as the benchmarks read it."""
 
 import json
-from collections.abc import Iterator
+import runpy
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+
+import rima
 
 
 class Stack(NamedTuple):
@@ -34,3 +37,20 @@ def stacks(data: Path) -> Iterator[Stack]:
         video = np.array([_grey(folder / f"{number}.png") for number in numbers])
         masks = np.array([_grey(folder / f"{number}_seg.png") for number in numbers]) > 127
         yield Stack(recording, camera, numbers, video, masks)
+
+
+def clips(data: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """The name and the frames of each clip of consecutive frames."""
+    for path in sorted((data / "bagls/clips").glob("*.mp4"), key=lambda path: int(path.stem)):
+        yield path.stem, rima.open_video(path)[:]
+
+
+def clip_masks(data: Path, name: str) -> dict[int, np.ndarray]:
+    """The experts' masks of a clip, by frame."""
+    files = sorted((data / "bagls/clip-masks").glob(f"{name}_*.png"))
+    return {int(file.stem.partition("_")[2]): _grey(file) > 127 for file in files}
+
+
+def yardstick(data: Path) -> Callable[[np.ndarray], np.ndarray]:
+    """The sketch of the default method in NumPy and OpenCV, which is kept beside the data."""
+    return runpy.run_path(str(data.resolve().parent / "baselines/adaptive_opencv.py"))["segment"]
