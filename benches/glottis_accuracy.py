@@ -156,7 +156,7 @@ def long_recordings():
 
 
 def calibration(stacks):
-    for first in (0, 5):
+    for first in (0, 3, 6):
         marked, pairs = np.arange(first, 50, 10), []
         for stack in stacks:
             try:

@@ -25,7 +25,7 @@ _EDGE_LEVELS = np.arange(30, 71, 2) / 100
 _SENSITIVITIES = 4.0 ** np.arange(-2, 3)
 # The IoU, summed over the marks, that an edge level 0.1 from the default or a sensitivity of 4 must
 # gain. A few marks can favour a setting by chance.
-_EDGE_PENALTY = 0.06
+_EDGE_PENALTY = 0.12
 _SENSITIVITY_PENALTY = 0.04
 _LEAST_IOU = 0.2
 

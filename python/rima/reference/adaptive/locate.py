@@ -102,7 +102,8 @@ def _vibration(samples: Samples, active: Region, box: Array, boxed: bool) -> Sig
     return Sighting(active, strength * (k.BOX_TRUST if boxed else 1), True, order)
 
 
-def _shape(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
+def by_shape(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
+    """An open glottis in the first sample, among the cells in `box`."""
     cells, texture = valleys(samples.cells[0], samples.lit)
     if (valley := _region(cells, box)) is None:
         return None
@@ -117,8 +118,8 @@ def _shape(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
     return None
 
 
-def locate(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
-    """The best of a few active regions among the cells in `box`; else a glottis by its shape."""
+def by_vibration(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
+    """The best of a few active regions among the cells in `box`."""
     cells, untried = activity(samples), np.ones_like(box)
     best, strength = None, 1.0
     for _ in range(k.CANDIDATES):
@@ -130,4 +131,4 @@ def locate(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
             best, strength = sighting, sighting.strength
         if strength > k.CONVINCING:
             break
-    return best or _shape(samples, box, boxed)
+    return best

@@ -7,9 +7,9 @@ import numpy as np
 
 from rima.reference.adaptive import classify
 from rima.reference.adaptive import constants as k
-from rima.reference.adaptive.cells import UNIT, Grid, sample
+from rima.reference.adaptive.cells import UNIT, Grid, Samples, sample
 from rima.reference.adaptive.filters import Array, whole
-from rima.reference.adaptive.locate import Region, locate, spread
+from rima.reference.adaptive.locate import Region, Sighting, by_shape, by_vibration, spread
 from rima.reference.adaptive.patch import Axis, Box, Levels, Patch, Size, grown
 from rima.reference.adaptive.scene import Scene
 
@@ -32,6 +32,7 @@ class _Outline(NamedTuple):
     open_cells: Array
     axis: Axis
     size: Size
+    swing: float
 
 
 def final_patch(axis: Axis, zone: Box, size: Size, bounds: Box, frame: tuple[int, ...]) -> Patch:
@@ -62,8 +63,9 @@ def _with_other_parts(region: Region, axis: Axis, grid: Grid) -> Array:
     return np.where(joins, np.minimum(255 * region.heights // peak, 255), region.weights)
 
 
-def _at_most(frames: Array, count: int) -> Array:
-    return frames[:: math.ceil(len(frames) / count)]
+def _visited(frames: Array) -> Array:
+    """The three most open samples, and about 16 across the cycle."""
+    return np.concatenate([frames[:2], frames[2 :: math.ceil(len(frames) / 16)]])
 
 
 def _gauge(
@@ -83,8 +85,11 @@ def _gauge(
     tissues = np.array([one.tissue[rows, columns] for one in seen])
     points = np.minimum([one.pixels[rows, columns] for one in seen], tissues)
     darkest = np.minimum(points.min(axis=1), [one.pixels[between].min() for one in seen])
-    floor = float(np.sort(darkest)[int(k.FLOOR_RANK * len(seen))])
-    tissue = float(np.sort(256 * tissues.sum(axis=1) // len(rows))[len(seen) // 2]) / 256
+    means = 256 * tissues.sum(axis=1) // len(rows)
+    typical = np.sort(means)[len(seen) // 2]
+    tissue, darkest = float(typical) / 256, np.sort(darkest[means >= typical - typical // 4])
+    darkest = darkest[darkest <= darkest[0] + k.FLOOR_BAND * max(tissue - darkest[0], 0)]
+    floor = float(darkest[int(k.FLOOR_RANK * len(darkest))])
     if vibrating:
         swings = np.ptp(points, axis=0) ** 2
         middles = float(swings @ (points.max(axis=0) + points.min(axis=0))) / max(swings.sum(), 1)
@@ -96,10 +101,11 @@ def _outline(
     patch: Patch, frames: Array, weights: Array, levels: Levels, grid: Grid
 ) -> _Outline | None:
     """What rough masks tell."""
-    found, cells, lengths, widths, total = [], [], [], [], np.zeros(3)
+    found, cells, lengths, widths, areas, total = [], [], [], [], [], np.zeros(3)
     for frame in frames:
         seen = classify.reflectance(patch, frame, levels)
         rough = classify.glottis(patch, seen, weights, k.SEARCH_EDGE_LEVEL, k.SEARCH_SENSITIVITY)
+        areas.append(rough[0].sum() if rough else 0)
         if rough is None or not (mask := rough[0]).any():
             continue
         _, starts, stops = classify.runs_of(mask)
@@ -113,7 +119,9 @@ def _outline(
         return None
     rows, width = (float(np.sort(values)[max(len(found) - 2, 0)]) for values in (lengths, widths))
     size = Size(max(rows * patch.axis.stretch, 5.0 * grid.cell), width, 0.0)
-    return _Outline(np.array(found), np.sum(cells, axis=0), Axis.of(total, k.OUTLINE_BIAS), size)
+    least, most = np.sort(areas)[[len(areas) // 8, -1 - len(areas) // 8]]
+    axis, swing = Axis.of(total, k.OUTLINE_BIAS), 1 - least / max(most, 1)
+    return _Outline(np.array(found), np.sum(cells, axis=0), axis, size, swing)
 
 
 def model_of(block: Array, roi: Box | None) -> Model | None:
@@ -125,8 +133,17 @@ def model_of(block: Array, roi: Box | None) -> Model | None:
     box = np.zeros(grid.shape, bool)
     (top, bottom), (left, right) = grid.index(*(np.reshape(bounds, (2, 2)) - [[0], [1]]).T)
     box[top : bottom + 1, left : right + 1] = True
-    if (sighting := locate(samples, box, roi is not None)) is None:
-        return None
+    if sighting := by_vibration(samples, box, roi is not None):
+        model = _measured(block, samples, sighting, bounds)
+        if model is None or model.strength > 1:
+            return model
+    sighting = by_shape(samples, box, roi is not None)
+    return sighting and _measured(block, samples, sighting, bounds)
+
+
+def _measured(block: Array, samples: Samples, sighting: Sighting, bounds: Box) -> Model | None:
+    shape = block.shape[1:]
+    grid = Grid(*shape)
     frames = block[np.array(samples.frames)[sighting.order]]
 
     axis = Axis.of(_ridges(sighting.region), k.REGION_BIAS)
@@ -143,8 +160,10 @@ def model_of(block: Array, roi: Box | None) -> Model | None:
         if not patch.fits or levels is None:
             return None
         core = np.maximum(active - whole(255 * k.CORE), 0)[grid.index(patch.rows, patch.columns)]
-        levels = _gauge(patch, _at_most(frames, 11), core > 0, levels, sighting.vibrating)
-        outline = levels and _outline(patch, _at_most(frames, 16), 2 * core, levels, grid)
+        levels = _gauge(
+            patch, frames[:: math.ceil(len(frames) / 11)], core > 0, levels, sighting.vibrating
+        )
+        outline = levels and _outline(patch, _visited(frames), 2 * core, levels, grid)
         if levels is None or outline is None:
             return None
         axis, size = outline.axis, outline.size
@@ -167,5 +186,9 @@ def model_of(block: Array, roi: Box | None) -> Model | None:
     weights = np.where(lasting, 255, np.maximum(active - whole(255 * k.WEIGHT_FROM), 0))
     patch.size = size._replace(noise=classify.noise(patch, frames[-1], levels))
     core = weights[grid.index(patch.rows, patch.columns)] > whole(255 * (k.CORE - k.WEIGHT_FROM))
-    levels = _gauge(patch, _at_most(frames, 16), core, levels, sighting.vibrating)
-    return levels and Model(sighting.strength, axis, zone, patch.size, levels, weights, scene)
+    strength = sighting.strength
+    if sighting.vibrating:
+        strength *= max(min(outline.swing / k.FULL_SWING, 1) ** 2, k.LEAST_SWING_CUE)
+    if strength > 1:
+        levels = _gauge(patch, _visited(frames), core, levels, sighting.vibrating)
+    return levels and Model(strength, axis, zone, patch.size, levels, weights, scene)

@@ -28,9 +28,12 @@ pub const OUTLINE_BIAS: f64 = 0.03;
 pub const CANDIDATES: usize = 3;
 pub const LEAST_ACTIVITY: f64 = 0.02;
 /// The least product of the cues for vibration, each of which is 1 when it leaves no doubt.
-pub const LEAST_VIBRATION: f64 = 3e-4;
+pub const LEAST_VIBRATION: f64 = 6e-4;
+/// The last cue is the square of the share of the area that comes and goes, over this; and its least.
+pub const FULL_SWING: f64 = 0.6;
+pub const LEAST_SWING_CUE: f64 = 0.1;
 /// The strength at which no further region is tried.
-pub const CONVINCING: f64 = 100.0;
+pub const CONVINCING: f64 = 50.0;
 /// How much the user's box adds to the strength.
 pub const BOX_TRUST: f64 = 10.0;
 
@@ -50,7 +53,7 @@ pub const SEARCH_SENSITIVITY: f64 = 6.0;
 pub const WIDTH_RANK: f64 = 0.8;
 /// The shares of the rough masks in which a cell is open if it is in the zone, and a lasting gap.
 pub const VISITED: f64 = 0.15;
-pub const LASTING: f64 = 0.45;
+pub const LASTING: f64 = 0.4;
 
 // The patch
 
@@ -79,8 +82,10 @@ pub const NOISE_BEND: f64 = 0.35;
 
 // The levels
 
-/// The floor is the darkest level of the sample at this rank.
-pub const FLOOR_RANK: f64 = 0.07;
+/// Samples that come within this depth of the darkest show the floor. It is the darkest level of
+/// the one at this rank among them.
+pub const FLOOR_BAND: f64 = 0.2;
+pub const FLOOR_RANK: f64 = 0.15;
 /// The tissue lies at most this share of the way up to the brightest part of the folds' edges.
 pub const SWING_SHARE: f64 = 0.8;
 /// The factor by which the light may differ from the samples' before it is made up for.
@@ -126,7 +131,7 @@ pub const SCENE_ACROSS: f64 = 0.25;
 pub const SCENE_NOISE: f64 = 0.11;
 /// A view may differ from the nearest one known by this share of a blank frame's difference, and
 /// by this many times as much as the known views differ from each other.
-pub const SCENE_CHANGE: f64 = 0.6;
+pub const SCENE_CHANGE: f64 = 0.63;
 pub const SCENE_UNREST: f64 = 1.0;
 /// A frame with this many times the grain of the known views is noise.
 pub const SCENE_GRAIN: f64 = 5.0;

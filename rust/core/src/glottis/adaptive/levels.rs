@@ -102,10 +102,19 @@ impl Gauge {
 
     /// The levels, given those whose ramp the frames were read through.
     pub fn levels(&self, before: Levels, vibrating: bool) -> Option<Levels> {
-        let count = self.darkest.len();
-        let floor =
-            f64::from(ranked(self.darkest.iter().copied(), (FLOOR_RANK * count as f64) as usize));
-        let mut tissue = f64::from(ranked(self.tissue.iter().copied(), count / 2)) / 256.0;
+        let typical = ranked(self.tissue.iter().copied(), self.tissue.len() / 2);
+        let mut tissue = f64::from(typical) / 256.0;
+        // The floor shows in the samples that are wide open, however few, but not in dim ones.
+        let lit = self
+            .darkest
+            .iter()
+            .zip(&self.tissue)
+            .filter(|&(_, &tissue)| tissue >= typical - typical / 4);
+        let darkest = lit.map(|(&darkest, _)| darkest);
+        let lowest = f64::from(darkest.clone().min()?);
+        let open = darkest
+            .filter(|&level| f64::from(level) <= lowest + FLOOR_BAND * (tissue - lowest).max(0.0));
+        let floor = f64::from(ranked(open.clone(), (FLOOR_RANK * open.count() as f64) as usize));
         if vibrating {
             // Something brighter than the folds may stand beside them, but a pixel that an edge
             // passes over swings about the middle of the floor and the fold itself.

@@ -85,8 +85,6 @@ impl Locator {
         self.range = Levels { floor: light.floor, tissue: white };
         (self.step, self.candidates, self.sighting) = (Step::Accumulate(0), 0, None);
         self.untried.fill(1);
-        self.order.clear();
-        self.order.extend(0..samples.len());
     }
 
     pub fn advance<P: Pixel>(&mut self, method: &Adaptive, samples: &Samples<P>) -> Progress {
@@ -120,6 +118,8 @@ impl Locator {
                 if self.strength() > CONVINCING { Step::Restore } else { Step::NextCandidate }
             }
             Step::JudgeShape => {
+                self.order.clear();
+                self.order.extend(0..samples.len());
                 self.sighting = self.judge_shape(method, samples.map(0));
                 return Progress::Done;
             }
@@ -130,6 +130,11 @@ impl Locator {
             }
         };
         Progress::Pending
+    }
+
+    /// Gives up on vibration. The next step looks for a glottis by its shape.
+    pub fn try_shape(&mut self) {
+        self.step = Step::JudgeShape;
     }
 
     fn strength(&self) -> f64 {

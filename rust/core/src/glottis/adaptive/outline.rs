@@ -17,6 +17,8 @@ pub struct Outline {
     /// For each sample with a mask, its rows and its width.
     lengths: Vec<u16>,
     widths: Vec<u16>,
+    /// For every sample, its area, in order of size.
+    areas: Vec<u32>,
     pub spread: Spread,
 }
 
@@ -27,6 +29,7 @@ impl Outline {
             open: vec![0; grid.map().pixels()],
             lengths: Vec::with_capacity(SAMPLES),
             widths: Vec::with_capacity(SAMPLES),
+            areas: Vec::with_capacity(SAMPLES),
             spread: Spread::default(),
         }
     }
@@ -35,11 +38,17 @@ impl Outline {
         self.open.fill(0);
         self.lengths.clear();
         self.widths.clear();
+        self.areas.clear();
         self.spread = Spread::default();
     }
 
-    /// Counts a sample's mask, which is not empty.
+    /// Counts a sample's mask.
     pub fn add(&mut self, patch: &Patch, mask: &[Run]) {
+        let area = mask.iter().map(|run| run.pixels()).sum();
+        self.areas.insert(self.areas.partition_point(|&other| other < area), area);
+        if mask.is_empty() {
+            return;
+        }
         let bit = 1 << self.lengths.len();
         // Each mask about its own centre, so that drift does not turn the axis.
         let (mut middles, mut within_rows) = (Moments::default(), 0.0);
@@ -68,6 +77,13 @@ impl Outline {
             ranked(self.lengths.iter().copied(), rank).into(),
             ranked(self.widths.iter().copied(), rank).into(),
         ))
+    }
+
+    /// The share of the area that comes and goes, leaving out an eighth of the samples at each end.
+    pub fn swing(&self) -> f64 {
+        let outliers = self.areas.len() / 8;
+        let (least, most) = (self.areas[outliers], self.areas[self.areas.len() - 1 - outliers]);
+        1.0 - f64::from(least) / f64::from(most.max(1))
     }
 
     pub fn ever_open(&self, cell: usize) -> bool {

@@ -125,7 +125,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::Outline(rank) if rank < count => {
                 self.outline_sample(method, block, rank);
-                Step::Outline(rank + count.div_ceil(PATCH_SAMPLES))
+                Step::Outline(next_rank(rank, count))
             }
             Step::Outline(_) => Step::PlanPatch,
             Step::PlanPatch => {
@@ -136,6 +136,15 @@ impl<P: Pixel> Survey<P> {
                 if size.length > OUTGROWN * expected && self.searches < SEARCHES {
                     self.search(method, axis, zone, size.length)?;
                     return Some(Step::GaugeSearch(0));
+                }
+                if self.glottis.sighting.vibrating {
+                    // A picture that only moves can pass for vibration on cells, but its masks keep their area.
+                    let swing = (self.outline.swing() / FULL_SWING).min(1.0);
+                    self.glottis.sighting.strength *= (swing * swing).max(LEAST_SWING_CUE);
+                    if self.glottis.sighting.strength <= 1.0 {
+                        self.locator.try_shape();
+                        return Some(Step::Locate);
+                    }
                 }
                 Step::RememberScene
             }
@@ -160,7 +169,7 @@ impl<P: Pixel> Survey<P> {
             }
             Step::Gauge(rank) if rank < count => {
                 self.gauge_sample(method, block, rank);
-                Step::Gauge(rank + count.div_ceil(PATCH_SAMPLES))
+                Step::Gauge(next_rank(rank, count))
             }
             Step::Gauge(_) => {
                 self.read_gauge()?;
@@ -229,8 +238,9 @@ impl<P: Pixel> Survey<P> {
         let rough =
             AdaptiveSettings { edge_level: SEARCH_EDGE_LEVEL, sensitivity: SEARCH_SENSITIVITY };
         let found = self.scratch.segment(method.level, &self.patch, weights, rough);
-        if found.is_some() && !self.scratch.parts.runs.is_empty() {
-            self.outline.add(&self.patch, &self.scratch.parts.runs);
+        let mask = found.map_or(&[][..], |_| &self.scratch.parts.runs);
+        self.outline.add(&self.patch, mask);
+        if !mask.is_empty() {
             self.open_frames.push(frame);
         }
     }
@@ -274,4 +284,10 @@ impl<P: Pixel> Survey<P> {
         }
         Some(())
     }
+}
+
+/// The rank to visit after `rank`. The three most open samples are all
+/// visited, since at the onset of voice they may be the only open ones.
+fn next_rank(rank: usize, count: usize) -> usize {
+    rank + if rank < 2 { 1 } else { count.div_ceil(PATCH_SAMPLES) }
 }
