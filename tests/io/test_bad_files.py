@@ -69,6 +69,17 @@ def test_a_hole_in_the_middle_is_noticed(tmp_path, name):
     assert_refused(path, "damaged")
 
 
+@pytest.mark.parametrize("place", [-2, 0], ids=["size", "track"])
+def test_a_matroska_block_that_ffmpeg_steps_over_is_no_dropped_frame(tmp_path, place):
+    path = LOSSLESS["ffv1.mkv"](tmp_path / "a.mkv", write.numbered_frames(300))
+    with av.open(str(path)) as container:
+        position = list(container.demux())[40].pos
+    data = bytearray(path.read_bytes())
+    data[position + place] = 0
+    path.write_bytes(data)
+    assert_refused(path, "damaged")
+
+
 def test_a_lost_frame_is_noticed_within_a_range_too(tmp_path):
     path = write.write_video(tmp_path / "a.avi", FRAMES, "png")
     chunks = path.read_bytes().split(b"00dc")

@@ -44,11 +44,11 @@ def test_a_fine_clock_is_not_a_capture_rate(tmp_path):
     assert (len(video), video.fps) == (12, None)
 
 
-@pytest.mark.parametrize("name", ["a.avi", "a.mov"])
+@pytest.mark.parametrize("name", ["a.avi", "a.mov", "a.mkv"])
 def test_dropped_frames_leave_the_rate_unknown(tmp_path, name):
     times = [*range(6), *range(9, 15)]
     video = rima.open_video(
-        write.write_video(tmp_path / name, FRAMES, "png", rate=1000, times=times)
+        write.write_video(tmp_path / name, FRAMES, "libx264", rate=1000, times=times)
     )
     assert (len(video), video.fps) == (12, None)
     assert "dropped" in video.notes[0]

@@ -102,6 +102,13 @@ def test_luma_is_brought_to_the_full_range(tmp_path, name, codec, pixels, option
     assert np.abs(rima.open_video(path)[:].astype(int) - frames).max() <= 3
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_monochrome_h264_without_a_stated_range_keeps_its_levels(tmp_path, name):
+    frames = numbered_frames(8)
+    path = write.write_video(tmp_path / name, frames, "libx264", "gray", qp="0")
+    np.testing.assert_array_equal(rima.open_video(path)[:], frames)
+
+
 def test_ten_bit_luma_is_brought_to_the_full_range(tmp_path):
     frames = numbered_frames(8, bits=16)
     path = write.write_video(tmp_path / "a.mkv", write.as_colour(frames), "ffv1", "yuv444p10le")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rima.io import packets  # isort: skip  # First, as it says what to install if av is missing.
-from rima.io import decoding, greying, unpacking
+from rima.io import decoding, greying, matroska, unpacking
 from rima.io.blocks import Frames
 from rima.io.errors import mixed_sizes
 from rima.io.limits import check_frame_size
@@ -44,13 +44,19 @@ class ContainerVideo(Video):
             decoder = stream.codec_context
             if decoder.width and decoder.height:
                 check_frame_size(decoder.height, decoder.width)
-            packets.check_ending(path, kind)
+            if kind == packets.GIF:
+                packets.check_gif_ending(path)
+            elif kind == packets.MATROSKA:
+                matroska.check_ending(path)
             self._table = packets.read_index(container, path.stat().st_size)
             seconds = (container.duration or 0) / 1e6
             estimate = stream.frames or round(seconds * (stream.average_rate or 0))
-            if self._table is None and (kind == packets.AVI or estimate < 1):
+            if self._table is None and (kind in (packets.AVI, packets.MATROSKA) or estimate < 1):
                 self._table = packets.scan(container)
             rate, is_even = _claimed_rate(stream, kind, self._table)
+            if kind == packets.MATROSKA:
+                is_even = matroska.is_evenly_timed(path, container, self._packets())
+            self._is_grey = greying.is_monochrome_h264(decoder)
             format = f"{_NAMES[kind]}, {decoder.name}"
             is_raw_avi = kind == packets.AVI and decoder.name == "rawvideo"
 
@@ -93,7 +99,7 @@ class ContainerVideo(Video):
                     raise mixed_sizes(
                         f"frame {number}", (frame.height, frame.width), self._stored_shape
                     )
-                to_grey = to_grey or greying.Greying(frame.format)
+                to_grey = to_grey or greying.Greying(frame.format, is_grey=self._is_grey)
                 piece = to_grey(frame)
                 yield np.rot90(piece, self._quarter_turns, (1, 2)) if self._quarter_turns else piece
                 number += 1

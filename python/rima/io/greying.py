@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,11 @@ BITMAP_CHANNELS = {"gray": (), "pal8": (), "bgr24": (3,), "bgra": (4,), "bgr0": 
 _BT601_SPACES = (2, 5, 6)
 # Limited-range luma has black at 16 and white at 235.
 _FULL_RANGE = bytes(min(max(round((level - 16) * 255 / 219), 0), 255) for level in range(256))
+# An H.264 sequence parameter set, after its length or a start code: a profile that states its
+# chroma format, two bytes, and then Exp-Golomb zeros for its number and for that format.
+_MONOCHROME_SPS = re.compile(
+    rb"(\x01.{7}|\0?\0\0\x01)[\x27\x47\x67][\x64\x6e\x7a\xf4]..[\xc0-\xff]", re.DOTALL
+)
 
 
 def bit_depth(format: av.VideoFormat) -> int:
@@ -26,6 +32,11 @@ def bit_depth(format: av.VideoFormat) -> int:
     if format.is_bayer:
         return format.bits_per_pixel
     return min(max(8, *(component.bits for component in format.components)), 16)
+
+
+def is_monochrome_h264(decoder: av.VideoCodecContext) -> bool:
+    """FFmpeg encodes grey as it is, but decodes it as YUV, whose range is limited by default."""
+    return decoder.name == "h264" and bool(_MONOCHROME_SPS.match(decoder.extradata or b""))
 
 
 def palette_levels(frame: av.VideoFrame) -> bytes | None:
@@ -43,7 +54,8 @@ def is_bottom_up(frame: av.VideoFrame) -> bool:
 class Greying:
     """Converts the frames of one video, keeping FFmpeg's converter from one to the next."""
 
-    def __init__(self, format: av.VideoFormat) -> None:
+    def __init__(self, format: av.VideoFormat, *, is_grey: bool = False) -> None:
+        self._is_grey = is_grey
         self._name, self._depth = format.name, bit_depth(format)
         self._converter = VideoReformatter()
 
@@ -60,6 +72,7 @@ class Greying:
         has_luma = not (format.is_rgb or format.is_bayer) and frame.colorspace in _BT601_SPACES
         is_full = frame.color_range == ColorRange.JPEG or name.startswith("yuvj")
         is_grey = name.startswith("gray") and name[4:6].isdigit() and name[4:6] != "32"
+        is_grey |= self._is_grey and frame.color_range != ColorRange.MPEG
         if is_grey or (has_luma and is_full and name.startswith("yuv")):
             luma = _first_plane(frame, (">u2" if format.is_big_endian else "<u2") if deep else "u1")
             return pixels.grey(luma[:, ::-1] if is_bottom_up(frame) else luma)

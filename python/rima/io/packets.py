@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -97,8 +98,10 @@ def read_index(container: InputContainer, file_size: int) -> PacketTable | None:
 def scan(container: InputContainer) -> PacketTable:
     """The table from reading every packet, without decoding any."""
     stream = container.streams.video[0]
+    # Matroska stores, and seeks by, the time at which a frame is shown.
+    time = attrgetter("pts" if kind_of(container) == MATROSKA else "dts")
     table = PacketTable.of(
-        (packet.pos or 0, packet.size, packet.dts or packet.pts or 0, *_flags(packet))
+        (packet.pos or 0, packet.size, time(packet) or packet.pts or 0, *_flags(packet))
         for packet in whole_packets(container)
     )
     if kind_of(container) == AVI and not _reaches_declared_end(stream, table.timestamp):
@@ -119,84 +122,18 @@ def _reaches_declared_end(stream: VideoStream, timestamps: Frames) -> bool:
 def whole_packets(container: InputContainer) -> Iterator[av.Packet[VideoStream]]:
     """The video's packets from the current place on, refusing any sign that some are lost."""
     stream = container.streams.video[0]
-    clock = _Clock(stream) if kind_of(container) == MATROSKA else None
     for number, packet in enumerate(container.demux(stream)):
         if packet.is_corrupt:
             raise ValueError("is cut off or damaged: a frame is incomplete")
         if number > MAX_FRAMES:
             check_frame_count(number)
         if packet.size:
-            if clock:
-                clock.see(packet.pts or 0)
             yield packet
-    if clock:
-        clock.check_end()
 
 
-class _Clock:
-    """FFmpeg steps over a damaged part of a Matroska file, which shows only as a jump in time."""
-
-    _REORDERING = 17  # A frame is stored at most this far from its place.
-
-    def __init__(self, stream: VideoStream) -> None:
-        self._tick = float(stream.time_base or 0)
-        self._period = 1 / float(stream.average_rate) if stream.average_rate else None
-        self._declared_end = _declared_end(stream)
-        self._waiting: list[float] = []
-        self._latest: float | None = None
-
-    def see(self, timestamp: int) -> None:
-        from heapq import heappop, heappush
-
-        heappush(self._waiting, timestamp * self._tick)
-        if len(self._waiting) > self._REORDERING:
-            self._advance(heappop(self._waiting))
-
-    def check_end(self) -> None:
-        for time in sorted(self._waiting):
-            self._advance(time)
-        if self._declared_end is not None:
-            self._advance(self._declared_end)
-
-    def _advance(self, time: float) -> None:
-        latest, self._latest = self._latest, time
-        if self._period and latest is not None and time - latest > 1.5 * self._period + self._tick:
-            raise ValueError(
-                f"is damaged or unevenly timed: it has no frames from {latest:.3f} s "
-                f"to {time:.3f} s of its playing time"
-            )
-
-
-def _declared_end(stream: VideoStream) -> float | None:
-    """A Matroska file states one duration, which is the video's only if it holds nothing else."""
-    container = stream.container
-    assert isinstance(container, av.container.InputContainer)
-    if len(container.streams) > 1 or not container.duration:
-        return None
-    return container.duration / av.time_base
-
-
-def check_ending(path: Path, kind: str) -> None:
-    """Refuse a cut-off file of a kind that has no index to give it away."""
+def check_gif_ending(path: Path) -> None:
+    """Refuse a cut-off GIF, which has no index to give it away."""
     with path.open("rb") as file:
-        if kind == GIF:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 4096))
-            if not file.read().rstrip(b"\0\r\n ").endswith(b"\0;"):
-                raise ValueError("is cut off: the mark that ends a GIF is missing")
-        elif kind == MATROSKA:
-            head = file.read(4096)
-            _, segment = _element_extent(head, 0)
-            known, end = _element_extent(head, segment)
-            if known and end > (size := file.seek(0, os.SEEK_END)):
-                raise ValueError(
-                    f"is cut off: its header promises {end:,} bytes, but it holds {size:,}"
-                )
-
-
-def _element_extent(head: bytes, start: int) -> tuple[bool, int]:
-    """Whether a top-level EBML element states its size, and where it then ends (RFC 8794)."""
-    field = head[start + 4 : start + 12].ljust(8, b"\xff")
-    width = min(9 - field[0].bit_length(), 8)
-    unknown = (1 << 7 * width) - 1
-    size = int.from_bytes(field[:width]) & unknown
-    return size != unknown, start + 4 + width + size
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 4096))
+        if not file.read().rstrip(b"\0\r\n ").endswith(b"\0;"):
+            raise ValueError("is cut off: the mark that ends a GIF is missing")
