@@ -26,6 +26,13 @@ def table(tmp_path, text, encoding="utf-8", column=None):
         "Fläche\r0\r1234,5\rNaN\r7\r",
         "# made by a script\n0.0e+00\n1.2345e+03\nnan\n7.0e+00\n",
         "0,0\n1,1234.5\n3,7\n",
+        "frame area\n0 0\n1 1234.5\n2 nan\n3 7\n",
+        "Time (s)  Area (px)\n0.000  0 \n0.001  1234.5 \n0.002  NaN \n0.003  7 \n",
+        "# frame area\n0.0e+00 0.0e+00\n1.0e+00 1.2345e+03\n3.0e+00 7.0e+00\n",
+        "area\nsquare pixels\n0\n1 234.5\n#DIV/0!\n7\n",
+        "frame,area\n-,-\n0,0 px\n1,1234.5 px\n3,7 px\n",
+        "Area over time,\nBild,Fläche\n0,0\n1,1234.5\n3,7\n",
+        " ,Area,%Area\n1,0,0\n2,1234.5,9\n4,7,1\n",
         ",signal\n0,0\n\n1,1234.5\n\n2,\n\n3,7\n",
     ],
 )
@@ -41,6 +48,8 @@ def test_tables_as_people_save_them(tmp_path, text, encoding):
         ("Time (s)", lambda frame: f"{frame / 4000:.3f}", 4000),
         ("Time (s)", lambda frame: f"{frame / 8000:.4f}", 8000),
         ("Time [ms]", lambda frame: frame / 3, 3000),
+        ("time", lambda frame: f"{frame / 4} ms", 4000),
+        ("time", lambda frame: f"{frame / 4000}s", 4000),
         ("time", lambda frame: frame / 25, None),
     ],
 )
@@ -55,6 +64,11 @@ def test_a_row_that_was_left_out_is_a_frame_not_found(tmp_path):
     rows = "".join(f"{frame / 1000},5\n" for frame in range(200) if frame != 77)
     read = table(tmp_path, f"time,area\n{rows}")
     assert (read.fps, np.flatnonzero(np.isnan(read.area)).tolist()) == (1000, [77])
+
+
+def test_a_space_parts_thousands_unless_the_rows_are_counted_before_it(tmp_path):
+    assert table(tmp_path, "1 200\n1 350\n2 100\n").area.tolist() == [1200, 1350, 2100]
+    assert table(tmp_path, "1 200\n2 350\n3 100\n").area.tolist() == [200, 350, 100]
 
 
 def test_a_named_column_and_a_late_first_frame(tmp_path):
@@ -77,6 +91,11 @@ def test_a_named_column_and_a_late_first_frame(tmp_path):
         ("frame,area\n0,1,5\n1,2,5\n", "line 2 has more cells"),
         ("frame;area\n0;812\n1;1.234\n", "line 3: '1.234' could be"),
         ("area\n1\n2\n\n3\n", "line 5: is the empty row"),
+        ("area\n-\n1\n2\n", "line 2: is '-' a unit or a frame"),
+        (",area\n,1\n,3\nMean,2\n", "line 4: 'Mean' is no frame"),
+        ("time,area\n999 ms,1\n1 s,2\n", "column 1 mixes units"),
+        ("frame,area\n0,1\n1,12 5\n", "line 3: '12 5' is not a number"),
+        ("frame glottal area\n0 1\n1 5\n", "header does not fit"),
         ("area\n1\n1e999\n", "line 3: the area is infinite"),
         ("PK\3\4\24\0\0\0", "save the table as CSV"),
     ],

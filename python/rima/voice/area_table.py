@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 MAX_TABLE_BYTES = 64 * 2**20
 # Times that give a lower rate are those of playback.
 _CAPTURE_RATES = (500, 200_000)
-_SECONDS = {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "μs": 1e-6}
+_SECONDS = dict.fromkeys(("ms", "msec", "milliseconds"), 1e-3)
+_SECONDS |= dict.fromkeys(("us", "μs", "microseconds"), 1e-6)
 _ROLES = {
     "side": {"left", "right"},
     "area": {"area", "areas", "gaw"},
@@ -50,10 +51,14 @@ def _roles(sheet: Sheet) -> dict[int, str | None]:
     """What each column of numbers holds, by its name or else by its always rising."""
     roles = {column: _role(sheet.name(column)) for column in sheet.columns}
     for column in sheet.columns[:-1][:2]:
-        if roles[column] is None and "area" not in roles.values():
+        # pandas, R and ImageJ number the rows in a first column without a name.
+        is_index = not (column or sheet.name(column) or {"frame", "time"} & {*roles.values()})
+        if roles[column] is None and (is_index or "area" not in roles.values()):
             steps = np.diff(sheet.numbers(column, counting=True))
             if (steps > 0).all():
-                roles[column] = "frame" if steps.size and steps.min() == 1 else "unnamed time"
+                timed = _words(sheet.unit(column)) & _SECONDS.keys()
+                counts = steps.size and steps.min() == 1 and not timed
+                roles[column] = "frame" if counts else "unnamed time"
     return roles
 
 
@@ -61,6 +66,7 @@ def _area_column(sheet: Sheet, roles: dict[int, str | None], wanted: str | None)
     names = [sheet.name(column) or str(column + 1) for column in range(max(roles) + 1)]
     if wanted is None:
         found = [column for column, name in enumerate(sheet.header) if _role(name) == "area"]
+        found = [column for column in found if names[column].casefold() == "area"] or found
         found = found or [column for column, role in roles.items() if role is None]
     else:
         keys = {column: (names[column].casefold(), str(column + 1)) for column in roles}
@@ -143,7 +149,7 @@ def _table(sheet: Sheet, wanted: str | None) -> AreaTable:
         raise ValueError(f"its {len(area)} rows lie over {count} frames")
     whole = np.full(count, np.nan)
     whole[(frames - frames[0]).astype(int)] = area
-    fps = None if clock is None or times is None else _rate(frames, times, sheet.name(clock))
+    fps = None if clock is None or times is None else _rate(frames, times, sheet.unit(clock))
     return AreaTable(whole, fps, int(frames[0]))
 
 
