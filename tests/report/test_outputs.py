@@ -11,6 +11,7 @@ from PIL import Image
 import rima
 from rima import report
 from rima.io.tables import plain
+from rima.report.excerpt import Excerpt
 from rima.report.outputs import MeasureOptions, write_measures
 from rima.report.summary import terminal_lines
 
@@ -115,3 +116,14 @@ def test_plots_draw_on_the_axis_given(made, vibration):
     assert np.array_equal(axes[2].images[0].get_array(), vibration.gvg[100:200].T)
     assert axes[3].get_xlim()[1] == pytest.approx(299.5 / made.fps)
     assert np.array_equal(axes[4].images[0].get_array(), made.video[7])
+
+
+def test_frames_not_found_do_not_crowd_out_doubtful_outlines():
+    made = rima.simulate_larynx(400, (64, 64))
+    segmentation = rima.Segmentation.from_masks(made.masks, made.fps)
+    segmentation.method = "adaptive"
+    segmentation.area[:200], segmentation.confidence[:200] = np.nan, 0
+    segmentation.confidence[333] = 0.3
+    stills = Excerpt(rima.measure_vibration(segmentation), made.video).doubtful()
+    assert [still.frame < 200 for still in stills] == [True] * 2 + [False] * 4
+    assert stills[2].frame == 333

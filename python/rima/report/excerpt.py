@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CYCLES, _FRAMES_WITHOUT_VOICE, _MOST_FRAMES = 8, 160, 640
 _PLAYED_CYCLES, _MOST_PLAYED = 3, 64
 _MOST_SAMPLES = 201
-_DOUBTFUL = 6
+_DOUBTFUL, _MOST_NOT_FOUND = 6, 2
 # In a compressed file each scattered frame costs the decoding of hundreds.
 _SECONDS_FOR_DOUBTFUL = 0.7
 _STORED_SIDE, _SHOWN_SIDE = 224, 448
@@ -137,11 +137,13 @@ class Excerpt:
             return []
         confidence = self.result.segmentation.confidence
         left, apart = confidence.astype(float), min(len(confidence) // (4 * _DOUBTFUL), 200)
-        stills = []
+        missing, stills = np.isnan(self.result.segmentation.area), []
         deadline = time.perf_counter() + _SECONDS_FOR_DOUBTFUL
         for rank in range(min(_DOUBTFUL, len(confidence))):
             if rank >= 2 and time.perf_counter() > deadline:
                 break
+            if rank == _MOST_NOT_FOUND:
+                left[missing] += 2  # Doubtful outlines must not be crowded out.
             index = int(left.argmin())
             left[max(index - apart, 0) : index + apart + 1] = np.inf
             crop = _Crop(self.result, index, index + 1)
