@@ -131,11 +131,20 @@ def test_gliding_pitch(ends):
     assert len(wave.cycles) > hertz.sum() / FPS - 4
 
 
-@pytest.mark.parametrize(("second", "lag"), [(0.7, 0.35), (1, 0.25), (0.6, 0.5)])
+@pytest.mark.parametrize(("second", "lag"), [(0.7, 0.35), (1, 0.25), (0.6, 0.4), (0.2, 0.5)])
 def test_two_peaks_in_a_cycle(second, lag):
     phase = FRAMES * 130 / FPS
     area = ramp(phase, 0.15, 0.15) + second * ramp(phase - lag, 0.15, 0.15)
     assert measure_waveform(area, FPS).f0_hz == pytest.approx(130, rel=0.001)
+
+
+@pytest.mark.parametrize("hertz", [123, 223, 443])
+@pytest.mark.parametrize("lower", [0.7, 0.55, 0.4])
+def test_high_and_low_openings_in_turn_are_shimmer_and_not_half_the_pitch(hertz, lower):
+    phase = FRAMES * hertz / FPS
+    wave = measure_waveform(quarter_sines(phase) * np.where(phase % 2 < 1, 1, lower) + noise(), FPS)
+    assert wave.f0_hz == pytest.approx(hertz, rel=0.001)
+    assert wave.shimmer_percent == pytest.approx(200 * (1 - lower) / (1 + lower), rel=0.05)
 
 
 @pytest.mark.parametrize("level", [0, 900, np.nan])

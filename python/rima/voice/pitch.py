@@ -20,6 +20,9 @@ _NEARLY = 0.1
 # Vibration this much weaker than that nearby is taken for none.
 _FAINT = 0.1
 _WINDOWS_AT_ONCE = 128
+# Folds that are within this share of their swing from the lowest level for so much of the time
+# have a closed phase. A sine is there for a fifth of the time.
+_SHUT_LEVEL, _SHUT_SHARE = 0.1, 0.3
 
 
 class Openings(NamedTuple):
@@ -43,8 +46,16 @@ def _similarity(windows: Floats, longest: int) -> Floats:
     return np.asarray(2 * products / (energy[:, size - 1 - lags] + 1e-12))
 
 
-def _periods(windows: Floats, longest: int) -> Floats:
-    """Each window's period in frames, or NaN."""
+def _closures_repeat(areas: Floats, longest: int) -> NDArray[np.bool_]:
+    """The lags at which each window has the same closed phases, however far it opens between."""
+    low = areas.min(axis=1, keepdims=True)
+    scaled = (areas - low) / (areas.max(axis=1, keepdims=True) - low + 1e-12)
+    shuts = (scaled < _SHUT_LEVEL).mean(axis=1, keepdims=True) > _SHUT_SHARE
+    return shuts & (_similarity(np.minimum(scaled, 3 * _SHUT_LEVEL), longest) > 1 - 1.5 * _NEARLY)
+
+
+def _periods(windows: Floats, areas: Floats, longest: int) -> Floats:
+    """Each window's period in frames, or NaN. `windows` are the `areas` without slow changes."""
     similarity = _similarity(windows, longest)
     inner, lags = similarity[:, 1:-1], np.arange(1, similarity.shape[1] - 1) / _LAGS_PER_FRAME
     # A slow change is like itself at every short lag. Vibration is unlike itself first.
@@ -54,6 +65,10 @@ def _periods(windows: Floats, longest: int) -> Floats:
     best = heights.max(axis=1, keepdims=True)
     # Harmonics above half the capture rate lower the peaks of short periods.
     good = heights >= np.maximum(best - _NEARLY - (2.5 / lags) ** 2, 0.6 * best)
+    # High and low openings in turn repeat best in pairs, but each is a cycle of the folds.
+    shorter = (heights > 0.25) & ~np.logical_or.accumulate(good, axis=1)
+    if (doubtful := shorter.any(axis=1)).any():
+        good[doubtful] |= shorter[doubtful] & _closures_repeat(areas[doubtful], longest)[:, 1:-1]
     return np.where(best[:, 0] >= _LEAST_SIMILARITY, lags[good.argmax(axis=1)], np.nan)
 
 
@@ -71,7 +86,8 @@ def find_openings(area: Floats, longest_period: float) -> Openings | None:
     starts = window_starts(len(area), size, max(size // 4, 1))
     longest = min(round(longest_period) + 1, size // 2)
     parts = np.split(starts, range(_WINDOWS_AT_ONCE, len(starts), _WINDOWS_AT_ONCE))
-    periods = np.concatenate([_periods(ripple[p[:, None] + frames[:size]], longest) for p in parts])
+    windows = (part[:, None] + frames[:size] for part in parts)
+    periods = np.concatenate([_periods(ripple[each], area[each], longest) for each in windows])
     repeats, middles = ~np.isnan(periods), starts + size / 2
     if not repeats.any():
         return None
