@@ -156,6 +156,15 @@ def test_the_measures_cover_the_voiced_stretches(level):
     assert wave.jitter_percent < 0.15
 
 
+@pytest.mark.parametrize("hertz", [200, 250, 400])
+def test_pauses_add_no_jitter_at_a_pitch_that_divides_the_capture_rate(hertz):
+    phase = FRAMES * hertz / FPS
+    area = np.where(phase // (hertz // 10) % 2, 0, quarter_sines(phase))
+    wave = measure_waveform(area + noise(), FPS)
+    assert wave.jitter_percent < 0.15
+    assert wave.normalised_declination_rate == pytest.approx(np.pi / 2 / 0.24, rel=0.15)
+
+
 def test_a_stretch_is_chosen_by_the_sources_frame_numbers():
     area = np.r_[steady(120), steady(210)]
     wave = measure_waveform(area, FPS, stretch=(2500, None), first_frame=500)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rima.voice._signal import median, moving_mean, neighbours, steadied, window_starts
+from rima.voice._signal import median, moving_mean, neighbours, steadied, stretches, window_starts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -102,13 +102,17 @@ def find_openings(area: Floats, longest_period: float) -> Openings | None:
     whole = np.arange(np.ceil(turns[0]), turns[-1])
     if len(whole) < 2:
         return None
-    centre = _evened(np.interp(whole, turns, frames))
-    spacing = median(neighbours(np.gradient(centre), 2))
-
+    centre = np.interp(whole, turns, frames)
     strength = np.abs(fundamental)
     strongest = neighbours(np.maximum.reduceat(strength, starts), 4).max(axis=1)
     vibrating = np.interp(centre, frames, strength) > _FAINT * np.interp(centre, starts, strongest)
     vibrating &= np.interp(centre, middles, repeats) > 0
+    # The turns in a pause and at its edges are irregular, and must not move the others.
+    for start, stop in stretches(vibrating):
+        steady_part = slice(start + 2 * (start > 0), stop - 2 * (stop < len(centre)))
+        if steady_part.stop - steady_part.start > 1:
+            centre[steady_part] = _evened(centre[steady_part])
+    spacing = median(neighbours(np.gradient(centre), 2))
     expected_spacing = np.interp(centre, frames, period)
     vibrating &= (spacing < 1.5 * expected_spacing) & (expected_spacing < 1.5 * spacing)
     return Openings(centre, spacing, vibrating)

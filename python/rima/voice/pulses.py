@@ -26,6 +26,8 @@ _START_LEVEL = 0.02
 # How far a pulse is expected to differ from its neighbours: in floor, height, place and width.
 _EXPECTED_SPREAD = np.array([0.1, 0.5, 0.2, 0.05])
 _LONGEST_STEP = np.array([0.25, 0.25, 0.04, 0.08])
+# A period this near a whole number of frames is sampled at the same phases for many cycles.
+_SAME_PHASES = 0.02
 _KNOT = np.arange(_KNOTS)
 _NEXT, _PREVIOUS = (_KNOT + 1) % _KNOTS, _KNOT - 1
 _KNOT_PHASES = _KNOT / _KNOTS - 0.5
@@ -80,6 +82,13 @@ class Pulses:
         self._gather(centre)
         self._learn_shape(noise=0.05)
         self._gather(centre + (_middle_of_closure(self.shape) - 0.5) * period)
+        # Where all cycles are sampled at the same phases, a supple shape would explain errors of
+        # timing by a step at each frame. So the pulses are first timed by a stiff one.
+        frames = float(median(period))
+        if abs(frames - round(frames)) < _SAME_PHASES:
+            for _ in range(3):
+                self._learn_shape(0, 0.005 * len(period) * (_KNOTS / frames) ** 3)
+                self._refit()
         self._learn_shape(noise=0)
         # With few frames a cycle, the shape and the fits take longer to settle.
         for _ in range(2 if median(period) > 12 else 5):
@@ -117,9 +126,9 @@ class Pulses:
         phase = (self.frames - self.centre[:, None]) / self.width[:, None]
         return phase, (self.samples - self.floor[:, None]) / self.height[:, None]
 
-    def _learn_shape(self, noise: float) -> None:
+    def _learn_shape(self, noise: float, least_stiffness: float = 0.05) -> None:
         trust = np.minimum(self.height / median(self.height), 1) ** 2 / (1 + self.missing) ** 2
-        stiffness = 0.05 + (noise / 0.0025) ** 2
+        stiffness = least_stiffness + (noise / 0.0025) ** 2
         shape = _common_shape(*self._scaled(), self.known * trust[:, None], stiffness)
         low, span = shape.min(), np.ptp(shape) + 1e-12
         self.shape = (shape - low) / span
