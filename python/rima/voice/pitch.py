@@ -51,7 +51,8 @@ def _closures_repeat(areas: Floats, longest: int) -> NDArray[np.bool_]:
     low = areas.min(axis=1, keepdims=True)
     scaled = (areas - low) / (areas.max(axis=1, keepdims=True) - low + 1e-12)
     shuts = (scaled < _SHUT_LEVEL).mean(axis=1, keepdims=True) > _SHUT_SHARE
-    return shuts & (_similarity(np.minimum(scaled, 3 * _SHUT_LEVEL), longest) > 1 - 1.5 * _NEARLY)
+    similarity = _similarity(np.minimum(scaled, 3 * _SHUT_LEVEL), longest)
+    return np.asarray(shuts & (similarity > 1 - 1.5 * _NEARLY))
 
 
 def _periods(windows: Floats, areas: Floats, longest: int) -> Floats:
