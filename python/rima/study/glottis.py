@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -51,10 +52,16 @@ class GlottisJob:
             settings=settings,
             progress=place.progress,
         )
+        # Saving the masks is mostly the system's work, so it goes on while the voice is measured.
+        with ThreadPoolExecutor(1, thread_name_prefix="rima-saver") as saver:
+            saving = saver.submit(segmentation.save, place.folder / "segmentation.npz")
+            sections, measures = write_measures(
+                place.folder, segmentation, video, self.measuring, source.name
+            )
+            saving.result()
         write_area(
             place.folder / "area.csv", segmentation.area, segmentation.fps, segmentation.first_frame
         )
-        segmentation.save(place.folder / "segmentation.npz")
         facts = describe_segmentation(segmentation)
         recording = {
             "format": video.format,
@@ -64,9 +71,6 @@ class GlottisJob:
             "roi": self.roi,
             "settings": segmentation.settings,
         }
-        sections, measures = write_measures(
-            place.folder, segmentation, video, self.measuring, source.name
-        )
         write_summary(place.folder, place.name, facts | recording | sections)
         settings_text = json.dumps(plain(segmentation.settings | {"roi": self.roi}))
         about = {"settings": settings_text, "rima_version": rima.__version__}
