@@ -43,8 +43,8 @@ _LEVELS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
 
 def open_tiff(path: Path, threads: int) -> Video:
     """A page for each frame. Only pages are looked at: some kinds of series name other files."""
-    with _open(path) as tiff:
-        places = _places_of_pages(path, tiff)
+    with open_file(path) as tiff:
+        places = places_of_pages(path, tiff)
         first = _page(tiff)
         frames = declared = declared_frames(tiff, first)
         # ImageJ describes only the first page of a stack above 4 GB.
@@ -68,7 +68,7 @@ def is_stack(path: Path) -> bool:
     try:
         with reading(path):
             file_size(path)
-            with _open(path) as tiff:
+            with open_file(path) as tiff:
                 return _has_several_frames(tiff)
     except (ValueError, OSError):
         return False
@@ -76,13 +76,13 @@ def is_stack(path: Path) -> bool:
 
 def read_single_page(data: bytes) -> Frames:
     """The samples of a TIFF that is one frame of a folder."""
-    with _open(io.BytesIO(data)) as tiff:
+    with open_file(io.BytesIO(data)) as tiff:
         if _has_several_frames(tiff):
             raise ValueError("is a stack, not one frame: open it by itself")
         return decode_page(_page(tiff), lambda: open_picture(io.BytesIO(data), "TIFF"))
 
 
-def _open(file: Path | io.BytesIO) -> TiffFile:
+def open_file(file: Path | io.BytesIO) -> TiffFile:
     """Without the dialects for which tifffile would load every page at once."""
     return TiffFile(file, is_lsm=False, is_ndpi=False, is_scanimage=False)
 
@@ -93,7 +93,7 @@ def _has_several_frames(tiff: TiffFile) -> bool:
     return bool(tiff.pages.is_multipage) and not tiff.pages.get(1).aspage().is_reduced
 
 
-def _places_of_pages(path: Path, tiff: TiffFile) -> list[int]:
+def places_of_pages(path: Path, tiff: TiffFile) -> list[int]:
     """Each page points to the next, and the last to 0.
 
     tifffile takes a broken chain for a shorter one, and can follow a looping one for ever.
@@ -187,7 +187,7 @@ class _PagedTiff(SampleVideo):
             @cache  # An open file has one position, so each thread needs its own.
             def opened(thread: int) -> tuple[TiffFile, Callable[[], Image]]:
                 picture = cache(lambda: files.enter_context(open_picture(self._file, "TIFF")))
-                return files.enter_context(_open(self._file)), picture
+                return files.enter_context(open_file(self._file)), picture
 
             def decode(number: int) -> Frames:
                 tiff, picture = opened(threading.get_ident())
