@@ -221,6 +221,14 @@ def test_a_folder_skips_what_is_no_frame_and_tells_of_gaps(tmp_path):
     assert "from frame 8.png to frame 10.png" in rima.open_video(folder).notes[0]
 
 
+@pytest.mark.parametrize("twin", ["frame 3_seg.png", "frame 3.bmp"])
+def test_masks_or_copies_among_the_frames_are_not_taken_for_frames(tmp_path, twin):
+    folder = write.write_folder(tmp_path / "a", numbered_frames(6))
+    (folder / twin).write_bytes((folder / "frame 3.png").read_bytes())
+    with pytest.raises(ValueError, match=f"two pictures of one frame, .*{twin}"):
+        rima.open_video(folder)
+
+
 def test_floats_become_the_levels_that_the_array_would(tmp_path):
     frames = numbered_frames(20) / np.float32(255)
     expected = np.rint(frames.astype(float) / frames.max() * 65535)

@@ -97,3 +97,24 @@ def test_bad_input_gets_one_line(made, capsys, arguments, cause):
     assert measure(*arguments) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_whole_study_is_measured_again_from_its_results(tmp_path, made):
+    for name in ("b10", "b2"):
+        (tmp_path / "results" / name).mkdir(parents=True)
+        rima.Segmentation.from_masks(made.masks).save(f"results/{name}/segmentation.npz")
+    assert not measure("results", "--no-report")
+    rows = csv.DictReader((tmp_path / "out" / "cohort.csv").read_text().splitlines())
+    assert [(row["folder"], row["status"]) for row in rows] == [("b2", "ok"), ("b10", "ok")]
+
+
+@pytest.mark.parametrize("marks", ["stack.tif", "pairs"])
+def test_scoring_on_a_stack_or_on_masks_beside_their_frames(tmp_path, made, capsys, marks):
+    rima.Segmentation.from_masks(made.masks).save("saved.npz")
+    tifffile.imwrite("stack.tif", made.masks * np.uint8(255))
+    (tmp_path / "pairs").mkdir()
+    Image.fromarray(made.video[12]).save("pairs/12.png")
+    Image.fromarray(made.masks[12]).save("pairs/12_seg.png")
+    with pytest.raises(SystemExit):
+        main(["score", "saved.npz", marks])
+    assert "Mean IoU               1.000" in capsys.readouterr().out

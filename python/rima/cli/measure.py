@@ -22,8 +22,8 @@ def measure(
         list[Path],
         Argument(
             metavar="INPUT...",
-            help="A segmentation.npz or its folder; masks as a folder, TIFF stack or video; "
-            "or an area waveform as CSV.",
+            help="A segmentation.npz, its folder or a study's results; masks as a folder, "
+            "TIFF stack or video; or an area waveform as CSV.",
         ),
     ],
     out: Out = DEFAULT_OUT,
@@ -48,8 +48,9 @@ def measure(
     Each input gets a folder in DIR, and a row in DIR/cohort.csv.
     """
     from rima.study import Study
-    from rima.study.measure import MeasureJob, folder_stem
+    from rima.study.measure import MeasureJob, find_measurable, folder_stem
 
+    inputs = find_measurable(inputs)
     if video and len(inputs) > 1:
         raise ValueError("--video belongs to one input: give that one alone")
     options = shared.measure_options(

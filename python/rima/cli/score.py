@@ -23,12 +23,20 @@ def score(
         typer.Argument(metavar="RESULT", help="A segmentation.npz, or the folder that has it."),
     ],
     marks: Annotated[
-        Path, typer.Argument(metavar="MARKS", help="A folder of masks, named by frame number.")
+        Path,
+        typer.Argument(
+            metavar="MARKS",
+            help="A folder of masks, named by frame number; or a stack or video of all masks.",
+        ),
     ],
 ) -> None:
     """Compare a result with your own masks."""
+    from rima.voice.mask_files import read_masks
+
     file = result / "segmentation.npz" if result.is_dir() else result
-    found = rima.score(rima.load_segmentation(file), marks, name=file.resolve().parent.name)
+    segmentation = rima.load_segmentation(file)
+    truth = marks if marks.is_dir() else read_masks(rima.open_video(marks)).masks
+    found = rima.score(segmentation, truth, name=file.resolve().parent.name)
     worst = np.argsort(found.iou, kind="stable")[:_WORST_FRAMES]
     any_open = found.marked_area.any()
     facts = [

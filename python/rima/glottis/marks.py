@@ -56,6 +56,9 @@ def _numbered_files(folder: Path, name: str | None) -> dict[int, Path]:
 
     with reading(folder):
         pictures = list_pictures(folder)
+        # Tools for marking save each mask beside its frame.
+        masked = {f.stem.rpartition("_")[0] for f in pictures if f.stem.endswith(("_seg", "_mask"))}
+        pictures = [file for file in pictures if file.stem not in masked]
         own = [file for file in pictures if file.stem.startswith((f"{name}_", f"{name}-"))]
         files: dict[int, Path] = {}
         for file in own or pictures:

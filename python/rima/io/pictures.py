@@ -49,6 +49,13 @@ class PictureFolder(SampleVideo):
 def _doubt_about_order(names: list[str]) -> str | None:
     parts = [re.fullmatch(r"(.*?)(\d*)(\D*)", name.casefold(), re.DOTALL) for name in names]
     patterns = [(part[1], bool(part[2]), part[3]) for part in parts if part]
+    numbered: dict[tuple[str, str], str] = {}
+    for name, part in zip(names, parts, strict=True):
+        if part and part[2] and (twin := numbered.setdefault((part[1], part[2]), name)) != name:
+            raise ValueError(
+                f"holds two pictures of one frame, {twin} and {name}: "
+                "give each series, such as the frames and their masks, its own folder"
+            )
     for name, pattern in zip(names, patterns, strict=True):
         if pattern != patterns[0]:
             return f"{name} is not named like {names[0]}, but is taken for a frame too"

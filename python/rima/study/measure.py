@@ -12,6 +12,7 @@ import numpy as np
 import rima
 from rima.glottis import Segmentation, load_segmentation
 from rima.io import open_video
+from rima.io.listing import natural_key
 from rima.report.outputs import MeasureOptions, write_measures
 from rima.study.inputs import state_of
 from rima.study.outputs import describe_segmentation, write_area, write_summary
@@ -23,6 +24,18 @@ from rima.voice.mask_files import read_masks
 _TABLES = (".csv", ".tsv", ".txt", ".dat")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _SAVED = "segmentation.npz"
+
+
+def find_measurable(inputs: list[Path]) -> list[Path]:
+    """The inputs, with the folders of a study's recordings in place of its folder of results."""
+    return [
+        found
+        for path in inputs
+        for found in sorted(
+            (saved.parent for saved in path.glob(f"[!.]*/{_SAVED}")), key=natural_key
+        )
+        or [path]
+    ]
 
 
 def folder_stem(source: Path) -> str:
