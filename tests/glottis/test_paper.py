@@ -73,6 +73,14 @@ def test_a_box_tight_or_loose_keeps_a_busier_place_out(larynx, roi):
     assert iou(rima.segment_glottis(video, method="planar", roi=roi), larynx.masks) > 0.9
 
 
+def test_a_loose_box_does_not_lose_a_small_glottis():
+    video = rima.simulate_larynx(1250, (56, 48), length=0.6, drift_px=4, fading=0.3).video[:50]
+    options = {"method": "planar", "roi": (5, 6, 50, 40)}
+    boxed = rima.segment_glottis(video, **options)
+    assert np.corrcoef(boxed.area, planar(video).area)[0, 1] > 0.95
+    np.testing.assert_array_equal(boxed.area, rima.reference.segment_glottis(video, **options).area)
+
+
 def test_the_box_follows_the_glottis_from_block_to_block():
     video, masks = (np.tile(array, (10, 1, 1)) for array in drawn(range(50, 110)))
     for array in (video, masks):
@@ -83,6 +91,13 @@ def test_the_box_follows_the_glottis_from_block_to_block():
 def test_a_steady_recording_gets_steady_areas():
     block = rima.simulate_larynx(300, (96, 80), length=0.6).video
     sums = planar(np.tile(block, (6, 1, 1))).area.reshape(6, -1).sum(axis=1)
+    np.testing.assert_allclose(sums, sums[0], rtol=0.01)
+
+
+@pytest.mark.parametrize("clip", [102, 153, 198, 546])
+def test_a_slow_fit_does_not_creep_from_block_to_block(data, clip):
+    frames = rima.open_video(data / "bagls" / "clips" / f"{clip}.mp4")[:30]
+    sums = planar(np.tile(frames, (30, 1, 1))).area.reshape(3, -1).sum(axis=1)
     np.testing.assert_allclose(sums, sums[0], rtol=0.01)
 
 

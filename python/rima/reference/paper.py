@@ -82,11 +82,17 @@ def locate(
     variation = temporal_tv(frames[:, top:bottom, left:right]).astype(np.uint32)
     filtered = median_filter(variation, median_size)
     maxima = np.concatenate([filtered.max(axis=0), filtered.max(axis=1)])
-    threshold = min(maxima.mean() + k * maxima.std(), maxima.max() / 2 if roi else np.inf)
-    rows, columns = np.nonzero(most_active_region(filtered, threshold))
-    if len(rows) == 0:
-        return None
-    rows, columns = rows + top, columns + left
+    threshold = maxima.mean() + k * maxima.std()
+    lowered = [maxima.max() / 2] if roi and maxima.max() / 2 < threshold else []
+    for cut in [*lowered, threshold]:
+        rows, columns = np.nonzero(most_active_region(filtered, cut))
+        if len(rows) and (location := slice_through(block, rows + top, columns + left)):
+            return location
+    return None
+
+
+def slice_through(block: Levels, rows: Levels, columns: Levels) -> Location | None:
+    """Steps 9 to 12: the box around a region and its slice, or None if that shows no motion."""
     top, left, bottom, right = rows.min(), columns.min(), rows.max() + 1, columns.max() + 1
     slice_image = block[:, top:bottom, (left + right - 1) // 2].astype(np.float64)
     light = block[:, np.arange(1, 8, 2) * block.shape[1] // 8].sum(axis=(1, 2))
@@ -144,7 +150,7 @@ def fit_reflectance(histogram: Floats, last: GaussianMixture | None) -> Gaussian
     if len(points) < 2:
         return None
     floor = start(points, shares, 1, 0).variances[0] / 8
-    return improve(last or start(points, shares, 2, floor), points, shares, floor, 1e-4, 200)
+    return improve(last or start(points, shares, 2, floor), points, shares, floor, 1e-4, 2000)
 
 
 def crossing(mixture: GaussianMixture) -> float:

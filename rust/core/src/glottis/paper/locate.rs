@@ -261,15 +261,16 @@ impl<P: Pixel> Locator<P> {
                     self.sums.add(level, block.frame(index), location.slice(), &mut self.grey);
                 }
                 if frames.end < block.len() {
-                    Stage::Slice { location, frame: frames.end }
-                } else {
-                    let coherence = self.sums.coherence().map(|coherence| coherence as f32);
-                    Stage::Done(Some(Location {
-                        coherence,
-                        mean: self.sums.mean() as u32,
-                        ..location
-                    }))
+                    return Ok(Stage::Slice { location, frame: frames.end });
                 }
+                let coherence = self.sums.coherence().map(|coherence| coherence as f32);
+                if coherence.is_none() && self.regions.threshold(settings.k) > self.threshold {
+                    // In a loose box the lowered cut can lie under the noise, and the slice then
+                    // misses the glottis.
+                    self.threshold = self.regions.threshold(settings.k);
+                    return Ok(Stage::Cut { row: 0 });
+                }
+                Stage::Done(Some(Location { coherence, mean: self.sums.mean() as u32, ..location }))
             }
             done @ Stage::Done(_) => done,
         })

@@ -18,8 +18,10 @@ const BINS: usize = 512;
 /// blurred edge to the other, and the threshold would jump between two fits that are about as good.
 const LEAST_VARIANCE: f64 = 1.0 / 8.0;
 const TOLERANCE: f64 = 1e-4;
-const MOST_ROUNDS: usize = 200;
-const ROUNDS_PER_STEP: usize = 20;
+/// Real slices can take 750 rounds. A fit that is cut short goes on in the next block, and the area
+/// then creeps on a steady recording.
+const MOST_ROUNDS: usize = 2000;
+const ROUNDS_PER_STEP: usize = 100;
 /// A bin that has kept less than this share from earlier blocks is emptied.
 const LEAST_SHARE: f64 = 1e-9;
 

@@ -36,7 +36,6 @@ impl Regions {
 
     pub fn restart(&mut self) {
         self.column_maxima.fill(0);
-        self.runs.clear();
     }
 
     /// Eq. 2 on `rows`.
@@ -68,9 +67,12 @@ impl Regions {
         self.row_maxima.iter().copied().max().unwrap_or(0)
     }
 
-    /// Keeps the pixels of `rows` that lie above `threshold`.
+    /// Keeps the pixels of `rows` that lie above `threshold`. The first row starts a new cut.
     pub fn cut(&mut self, level: Level, image: Image<'_, u32>, rows: Range<usize>, threshold: f64) {
         let threshold = threshold as u32;
+        if rows.start == 0 {
+            self.runs.clear();
+        }
         dispatch!(level, simd => {
             for row in rows.filter(|&row| self.row_maxima[row] > threshold) {
                 for (above, &value) in self.above.iter_mut().zip(image.row(row)) {
