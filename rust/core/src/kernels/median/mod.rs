@@ -4,6 +4,7 @@
 //! starts `n / 2` rows above its pixel, and likewise for columns. Of an even number of values the
 //! upper middle one is taken.
 
+mod five;
 mod network;
 mod sliding;
 pub(crate) mod three;
@@ -63,6 +64,9 @@ impl<T: Sample> Median<T> {
         check_size(window)?;
         if window == Shape::new(3, 3) {
             return Ok(Self { plan: Plan::Three, memory: Vec::new() });
+        }
+        if window == Shape::new(5, 5) {
+            return Ok(Self::running(Network::in_registers(window, five::ROWS, Self::STRIP)));
         }
         if window.rows == 1 && window.columns > Self::STRIP {
             let memory = vec![T::default(); window.columns];
@@ -144,7 +148,11 @@ impl<T: Sample> Median<T> {
                 );
                 let width = Self::STRIP.min(shape.columns - left);
                 copy_patch(image, corner, network.patch, width + window.columns - 1, memory);
-                dispatch!(level, simd => Self::run(simd, network, memory));
+                if network.in_registers {
+                    dispatch!(level, simd => five::run::<_, T>(simd, network, width, memory));
+                } else {
+                    dispatch!(level, simd => Self::run(simd, network, memory));
+                }
                 for (out, &at) in out.chunks_exact_mut(shape.columns).zip(&network.medians) {
                     out[left..][..width].copy_from_slice(&memory[at as usize..][..width]);
                 }
@@ -242,7 +250,7 @@ mod tests {
         let shape = Shape::new(7, 70);
         let pixels: Vec<u32> = (0..490u32).map(|i| (i * i).wrapping_mul(2_654_435_761)).collect();
         let image = Image::new(&pixels, shape).unwrap();
-        for (rows, columns) in [(1, 1), (3, 3), (2, 5), (6, 1), (9, 9), (17, 4), (1, 150)] {
+        for (rows, columns) in [(1, 1), (3, 3), (5, 5), (2, 5), (6, 1), (9, 9), (17, 4), (1, 150)] {
             let window = Shape::new(rows, columns);
             let expected: Vec<_> =
                 (70..490).map(|i| by_sorting(image, window, i / 70, i % 70)).collect();

@@ -22,6 +22,8 @@ pub(super) struct Network {
     pub window: Shape,
     pub patch: Shape,
     pub steps: Vec<Step>,
+    /// Whether compiled code takes the place of the steps.
+    pub in_registers: bool,
     /// Where each row's medians end up.
     pub medians: Vec<u32>,
     /// The elements of memory used.
@@ -38,6 +40,15 @@ impl Network {
         let rank = window.pixels() / 2;
         let medians = builder.select(&rows, window, 0..band, Vec::new(), rank);
         builder.finish(window, medians, strip)
+    }
+
+    /// Only the memory, for `band` windows at a time.
+    pub fn in_registers(window: Shape, band: usize, strip: usize) -> Self {
+        let patch = Builder::new(window, band, strip).patch;
+        let first = patch.pixels().next_multiple_of(strip);
+        let medians = (0..band).map(|row| (first + row * strip) as u32).collect();
+        let memory = first + band * strip;
+        Self { window, patch, steps: Vec::new(), in_registers: true, medians, memory }
     }
 
     pub fn scattered(window: Shape, pixels: &[(usize, usize)], strip: usize) -> Self {
@@ -161,7 +172,14 @@ impl Builder {
             }
         }
         steps.reverse();
-        Network { window, patch: self.patch, steps, medians, memory: places.end }
+        Network {
+            window,
+            patch: self.patch,
+            steps,
+            in_registers: false,
+            medians,
+            memory: places.end,
+        }
     }
 }
 
