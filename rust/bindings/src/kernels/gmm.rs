@@ -1,15 +1,12 @@
 //! Gaussian mixtures.
 
-use std::time::{Duration, Instant};
-
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rima_core::kernels::gmm::{Stopping, fit};
 
+use super::signals::interruptible;
 use crate::support::simd::level;
 use crate::support::value_error;
-
-const TIME_BETWEEN_SIGNALS: Duration = Duration::from_millis(50);
 
 /// Each component's weight, mean and variance, the rounds of EM, and whether it converged.
 #[pyfunction]
@@ -21,16 +18,10 @@ pub fn fit_gmm(
     iterations: usize,
 ) -> PyResult<(Vec<[f64; 3]>, usize, bool)> {
     let (py, samples) = (samples.py(), samples.as_slice()?);
-    let (mut checked, mut signals) = (Instant::now(), Ok(()));
-    let mut go_on = || {
-        if signals.is_ok() && checked.elapsed() > TIME_BETWEEN_SIGNALS {
-            (signals, checked) = (Python::attach(|py| py.check_signals()), Instant::now());
-        }
-        signals.is_ok()
-    };
     let stopping = Stopping { tolerance, iterations };
-    let found = py.detach(|| fit(level(), samples, components, min_variance, stopping, &mut go_on));
-    signals?;
+    let found = interruptible(py, |go_on| {
+        fit(level(), samples, components, min_variance, stopping, go_on)
+    })?;
     let found = found.map_err(value_error)?;
     let parts = found.mixture.iter().map(|part| [part.weight, part.mean, part.variance]);
     Ok((parts.collect(), found.iterations, found.converged))

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use rima_core::Pixel;
 use rima_core::kernels::label::{Bits, label as label_bits};
 
+use super::signals::interruptible;
 use crate::support::arrays::{AnyFrames, video};
 use crate::support::simd::level;
 use crate::support::value_error;
@@ -29,10 +30,10 @@ pub fn label(
         AnyFrames::U16(mask) => pack(&mask),
     }?;
     let structure: Vec<bool> = structure.iter().map(|&byte| byte != 0).collect();
-    py.detach(|| {
+    interruptible(py, |go_on| {
         let bits = if transposed { bits.transposed() } else { bits };
-        label_bits(level(), &bits, &sizes, &structure, out).map_err(value_error)
-    })
+        label_bits(level(), &bits, &sizes, &structure, out, go_on).map_err(value_error)
+    })?
 }
 
 fn pack<P: Pixel + Element>(mask: &PyReadonlyArrayDyn<'_, P>) -> PyResult<Bits> {

@@ -8,6 +8,7 @@ use crate::support::value_error;
 mod gmm;
 mod grey;
 mod label;
+mod signals;
 mod unpack;
 mod variation;
 

@@ -19,11 +19,14 @@ use crate::{Error, Level, Result};
 
 /// The labels that are cleared at a time, few enough to be in the cache when they are painted.
 const CLEARED_AHEAD: usize = 1 << 12;
+/// The words of the mask that are worked on before the caller is asked whether to go on.
+const WORDS_A_TURN: usize = 1 << 14;
 
 /// Writes each pixel's component, or 0, into `out`, and returns how many components there are.
 ///
 /// `sizes` is the mask's shape; its last axis runs along the lines of `mask`. `structure` says which
 /// of the 3 x 3 x ... pixels around one are its neighbours, and must be symmetric about its centre.
+/// `go_on` is asked now and then, and ends the work with an error by returning false.
 ///
 /// ```
 /// use rima_core::kernels::label::{Bits, label};
@@ -32,7 +35,7 @@ const CLEARED_AHEAD: usize = 1 << 12;
 /// let mask = Bits::nonzero(simd::best(), Video::new(&[1u8, 0, 1, 0, 1, 1], Shape::new(2, 3))?);
 /// let cross = [0, 1, 0, 1, 1, 1, 0, 1, 0].map(|neighbour| neighbour == 1);
 /// let mut labels = [0; 6];
-/// assert_eq!(label(simd::best(), &mask, &[2, 3], &cross, &mut labels)?, 2);
+/// assert_eq!(label(simd::best(), &mask, &[2, 3], &cross, &mut labels, &mut || true)?, 2);
 /// assert_eq!(labels, [1, 0, 2, 0, 2, 2]);
 /// # Ok::<(), rima_core::Error>(())
 /// ```
@@ -42,6 +45,7 @@ pub fn label(
     sizes: &[usize],
     structure: &[bool],
     out: &mut [i32],
+    go_on: &mut dyn FnMut() -> bool,
 ) -> Result<usize> {
     let (expected, found) = (mask.shape.pixels(), out.len());
     let pixels = sizes.iter().fold(1usize, |pixels, &size| pixels.saturating_mul(size));
@@ -61,15 +65,36 @@ pub fn label(
     }
     let leading = &sizes[..sizes.len() - 1];
     let neighbours = Neighbour::all(leading, structure, mask.stride());
+    let mut turns = Turns { words: 0, go_on };
     dispatch!(level, _simd => {
         let (runs, count) = Runs::find(mask, structure[structure.len() / 2 - 1])?;
         // Node 0 is the background, and stays first when the sets are numbered.
         let mut parents: Vec<u32> = (0..=count).collect();
-        runs.connect(leading, &neighbours, &mut parents);
+        runs.connect(leading, &neighbours, &mut parents, &mut turns)?;
         let components = number(&mut parents) - 1;
-        runs.paint(&parents, out);
+        runs.paint(&parents, out, &mut turns)?;
         Ok(components)
     })
+}
+
+/// The work done since the caller was last asked.
+struct Turns<'a> {
+    words: usize,
+    go_on: &'a mut dyn FnMut() -> bool,
+}
+
+impl Turns<'_> {
+    #[inline(always)]
+    fn spend(&mut self, words: usize) -> Result<()> {
+        self.words += words;
+        if self.words >= WORDS_A_TURN {
+            self.words = 0;
+            if !(self.go_on)() {
+                return Err(Error::Invalid("the labelling was stopped"));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// An earlier line that a line can touch.
@@ -166,8 +191,14 @@ impl<'a> Runs<'a> {
 
     /// Joins the runs that touch, one plane of the last two axes after another.
     #[inline(always)]
-    fn connect(&self, leading: &[usize], neighbours: &[Neighbour], parents: &mut [u32]) {
-        let Some((&lines, outer)) = leading.split_last() else { return };
+    fn connect(
+        &self,
+        leading: &[usize],
+        neighbours: &[Neighbour],
+        parents: &mut [u32],
+        turns: &mut Turns<'_>,
+    ) -> Result<()> {
+        let Some((&lines, outer)) = leading.split_last() else { return Ok(()) };
         let stride = self.mask.stride();
         for plane in 0..outer.iter().product() {
             let (mut first, mut last, mut rest) = (0, 0, plane);
@@ -176,22 +207,31 @@ impl<'a> Runs<'a> {
                 last |= u64::from(rest % size + 1 == *size) << axis;
                 rest /= size;
             }
+            turns.spend(neighbours.len())?;
             let mut fresh = self.joined;
             for neighbour in
                 neighbours.iter().filter(|line| line.before & first | line.after & last == 0)
             {
                 let start = plane * lines + (neighbour.before >> outer.len()) as usize;
                 let stop = (plane + 1) * lines - (neighbour.after >> outer.len()) as usize;
-                for at in 1 + start * stride..1 + stop * stride {
-                    // In a sparse mask this is seldom true, which a processor predicts well.
-                    let other = self.mask.words[at - neighbour.words_back];
-                    if self.mask.words[at] & (other | other << 1 | other >> 1 | 1 | 1 << 63) != 0 {
-                        self.connect_word(at, neighbour, fresh, parents);
+                let end = 1 + stop * stride;
+                for from in (1 + start * stride..end).step_by(WORDS_A_TURN) {
+                    let words = from..end.min(from + WORDS_A_TURN);
+                    turns.spend(words.len())?;
+                    for at in words {
+                        // In a sparse mask this is seldom true, which a processor predicts well.
+                        let other = self.mask.words[at - neighbour.words_back];
+                        if self.mask.words[at] & (other | other << 1 | other >> 1 | 1 | 1 << 63)
+                            != 0
+                        {
+                            self.connect_word(at, neighbour, fresh, parents);
+                        }
                     }
                 }
                 fresh = 0;
             }
         }
+        Ok(())
     }
 
     /// `fresh` is all ones if no run that starts in this word has been joined to another yet.
@@ -226,12 +266,13 @@ impl<'a> Runs<'a> {
     }
 
     #[inline(always)]
-    fn paint(&self, labels: &[u32], out: &mut [i32]) {
+    fn paint(&self, labels: &[u32], out: &mut [i32], turns: &mut Turns<'_>) -> Result<()> {
         let (stride, columns) = (self.mask.stride(), self.mask.shape.columns);
         let mut cleared = 0;
         for (line, words) in
             self.mask.words[1..].chunks_exact(stride).enumerate().take(self.mask.shape.rows)
         {
+            turns.spend(stride)?;
             if cleared < (line + 1) * columns {
                 let end = out.len().min((line + 1) * columns + CLEARED_AHEAD);
                 out[cleared..end].fill(0);
@@ -254,6 +295,7 @@ impl<'a> Runs<'a> {
                 }
             }
         }
+        Ok(())
     }
 }
 
@@ -284,6 +326,18 @@ mod tests {
     use crate::{Shape, Video};
 
     #[test]
+    fn stops_when_told_to() {
+        let (level, mask) = (crate::simd::best(), vec![1u8; 2 * WORDS_A_TURN]);
+        let bits = Bits::nonzero(level, Video::new(&mask, Shape::new(WORDS_A_TURN, 2)).unwrap());
+        let mut labels = vec![0; mask.len()];
+        for go_on in [true, false] {
+            let found =
+                label(level, &bits, &[WORDS_A_TURN, 2], &[true; 9], &mut labels, &mut || go_on);
+            assert_eq!(found.ok(), go_on.then_some(1));
+        }
+    }
+
+    #[test]
     fn agrees_with_labelling_runs() {
         let shape = Shape::new(70, 131);
         let random = |at: usize| (at as u32).wrapping_pow(2).wrapping_mul(2_654_435_761) >> 24;
@@ -303,7 +357,8 @@ mod tests {
                 let bits = Bits::nonzero(level, Video::new(&mask, shape).unwrap());
                 assert_eq!(bits.transposed().transposed(), bits);
                 let mut labels = vec![0; mask.len()];
-                assert_eq!(label(level, &bits, &[70, 131], &structure, &mut labels), Ok(count));
+                let found = label(level, &bits, &[70, 131], &structure, &mut labels, &mut || true);
+                assert_eq!(found, Ok(count));
                 assert_eq!(labels, expected);
             }
         }
