@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import struct
 
 import cv2
 import numpy as np
@@ -151,3 +152,29 @@ def test_the_command_goes_on_past_a_bad_file_and_keeps_namesakes_apart(tmp_path,
     ]
     assert rows[1]["thresholds"].count("|") == 2
     assert "b.png" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("bands", [False, True])
+@pytest.mark.parametrize("fault", ["loop", "cut"])
+def test_a_broken_chain_of_pages_is_refused(tmp_path, fault, bands):
+    path = tmp_path / "a.tif"
+    with tifffile.TiffWriter(path, byteorder="<") as writer:
+        for page in range(3):
+            writer.write(GREY, metadata=None, subfiletype=int(page > 0))
+    np.testing.assert_array_equal(read_image(path, bands=bands), GREY)
+    with tifffile.TiffFile(path) as tiff:
+        second, last = tiff.pages[1].offset, tiff.pages[2]
+        pointer = last.offset + 2 + 12 * len(last.tags)
+    damaged = bytearray(path.read_bytes())
+    struct.pack_into("<I", damaged, pointer, second if fault == "loop" else 2**30)
+    path.write_bytes(damaged)
+    with pytest.raises(ValueError, match="cut off or damaged"):
+        read_image(path, bands=bands)
+
+
+def test_a_tiff_without_pixels_is_refused_by_name(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", GREY, metadata=None)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+b") as tiff:
+        tiff.pages.first.tags["ImageWidth"].overwrite(0)
+    with pytest.raises(ValueError, match=r"a\.tif"):
+        segment_image(tmp_path / "a.tif")

@@ -40,7 +40,7 @@ def read_image(path: StrPath, *, bands: bool = False) -> Array:
         if head.startswith(TIFF_SIGNATURES):
             from rima.image.tiff import read_tiff
 
-            return _upright(*read_tiff(path, bands=bands))
+            return _checked(_upright(*read_tiff(path, bands=bands)))
         return _upright(*_read_with_pillow(path, head))
 
 
@@ -91,7 +91,9 @@ def _checked(image: Array) -> Array:
 
 def load(source: ArrayLike | StrPath, channel_axis: int | None) -> Array:
     """(rows, columns) of grey or, with `channel_axis`, (rows, columns, channels)."""
-    if isinstance(source, str | os.PathLike):
+    if type(source) is np.ndarray:  # First, since the other tests are slow beside a small image.
+        image = _checked(source)
+    elif isinstance(source, str | os.PathLike):
         image = np.atleast_3d(read_image(source, bands=channel_axis is not None))
     elif hasattr(source, "getpalette") and source.getpalette():
         raise TypeError("a palette picture holds indices, not levels: pass its path, or convert it")

@@ -1,5 +1,6 @@
 """A TIFF as one picture, which may have bands."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,11 +26,13 @@ _MAX_SAMPLES = 4 * MAX_IMAGE_PIXELS
 
 def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
     """The samples without alpha, and the orientation that is left to apply."""
-    with TiffFile(path) as tiff, ExitStack() as stack:
+    # For these dialects tifffile would load every page at once, even those of a loop.
+    opened = TiffFile(path, is_lsm=False, is_ndpi=False, is_scanimage=False)
+    with opened as tiff, ExitStack() as stack:
         pages: list[TiffPage] = []
-        for page in tiff.pages:
-            if not pages or not page.aspage().is_reduced:
-                pages.append(page.aspage())
+        for page in _pages(tiff):
+            if not pages or not page.is_reduced:
+                pages.append(page)
             _check_size(pages, bands=bands)
         if declared_frames(tiff, pages[0]) > len(pages):
             raise ValueError("is a stack of several frames, not one picture")
@@ -46,6 +49,21 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
         layers = [like_first(layer, layers[0], "a later page")[0] for layer in layers]
         return np.dstack(layers), orientation
     return layers[0], orientation
+
+
+def _pages(tiff: TiffFile) -> Iterator[TiffPage]:
+    """tifffile would go round a loop of pages for ever, and take a broken chain for a short one."""
+    seen: set[int] = set()
+    for page in tiff.pages:
+        if page.offset in seen:
+            break
+        seen.add(page.offset)
+        yield page.aspage()
+    else:
+        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+        if seen and not any(tiff.filehandle.read(tiff.tiff.offsetsize)):
+            return
+    raise ValueError(f"is cut off or damaged: its pages break off after {len(seen):,}")
 
 
 def _check_size(pages: list[TiffPage], *, bands: bool) -> None:
