@@ -51,8 +51,8 @@ def image(
 
     Each gets a folder with labels.png, summary.json and figure.png, and a row in images.csv.
     """
-    from rima.image.outputs import write_results
     from rima.study import Study
+    from rima.study.image import write_results
 
     chosen = choose(method, classes, strict, settings)
     options: dict[str, Any] = {"by_channel": channels, "compress": compress, "figure": figure}

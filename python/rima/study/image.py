@@ -1,4 +1,4 @@
-"""The files that `rima image` writes for one picture."""
+"""The job of `rima image`: the files for one picture."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from rima.image.result import ImageSegmentation
 from rima.image.segment import segment_image
 from rima.image.settings import ImageSettings
 from rima.io.tables import write_json
-from rima.study import Row, Workplace
+from rima.study.run import Row, Workplace
 
 FORMAT_VERSION = 1
 
