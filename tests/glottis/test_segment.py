@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import rima
+from rima._layout import readable_frames
 from rima.glottis.methods import SETTINGS
-from rima.kernels._layout import readable_frames
 from strategies import layouts
 
 methods = pytest.mark.parametrize("method", SETTINGS)

@@ -315,3 +315,22 @@ def test_the_input_is_left_alone(method):
 def test_refusals_name_the_cause(arguments, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         segment_image(**{"source": stripes([0, 9])[0], **arguments})
+
+
+@given(seeds, st.integers(2, 5), st.floats(2, 9), st.sampled_from([1, 16, 1 / 255]), layouts)
+def test_clear_humps_of_shuffled_pixels_get_a_class_each(seed, humps, noise, gain, layout):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, humps, (90, 120))
+    levels = (rng.normal(np.linspace(30, 225, humps)[truth], noise).clip(0, 255)).round() * gain
+    image = layout(levels.astype({1: "u1", 16: "u2"}.get(gain, "f4")))
+    found, _ = assert_equals_the_reference(image, "gunmm")
+    assert found.classes == humps
+    assert np.mean(found.labels == truth) > 0.98
+
+
+def test_heavy_salt_and_pepper_is_still_smoothed_away():
+    image, _ = stripes([100, 150], 4)
+    chance = np.random.default_rng(0).random(image.shape)
+    image[chance < 0.2], image[chance > 0.8] = 0, 255
+    always = segment_image(image, settings=ImageSettings(smoothing="median_twice"))
+    np.testing.assert_array_equal(segment_image(image).labels, always.labels)

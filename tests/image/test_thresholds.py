@@ -187,3 +187,15 @@ def test_only_the_strict_scan_sees_a_slow_ramp():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u8", "f4"])
+def test_multiotsu_names_an_empty_bin_where_scikit_image_does(dtype):
+    image = np.repeat([3, 100, 101, 200, 203], [50, 9, 9, 9, 9]).astype(dtype)
+    expected = filters.threshold_multiotsu(image)
+    np.testing.assert_array_equal(kernels.threshold_multiotsu(image), expected, strict=True)
+
+
+def test_a_constant_images_threshold_has_its_type():
+    image = np.full((3, 3), 7, np.uint8)
+    assert type(kernels.threshold_otsu(image)) is type(filters.threshold_otsu(image))

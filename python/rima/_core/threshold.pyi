@@ -11,8 +11,10 @@ __all__ = [
     "count",
     "cuts",
     "exact_classes",
+    "has_clear_humps",
     "many_classes",
     "median",
+    "otsu_level",
     "plateaus",
     "quantise",
     "smooth",
@@ -31,7 +33,9 @@ def median(
 def count(pixels: NDArray[Any], threads: int) -> NDArray[np.uint64]: ...
 def smooth(
     image: NDArray[Any], mean: bool, out: NDArray[Any], threads: int
-) -> NDArray[np.uint64]: ...
+) -> tuple[NDArray[np.uint64], bool]: ...
+def otsu_level(pixels: NDArray[Any], threads: int) -> int | None: ...
+def has_clear_humps(histogram: NDArray[np.uint64], parameters: Parameters) -> bool: ...
 def classify(
     pixels: NDArray[Any], thresholds: NDArray[Any], out: NDArray[np.uint8], threads: int
 ) -> None: ...

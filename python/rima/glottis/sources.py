@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rima._core.glottis import BLOCK_FRAMES, FEWEST_FRAMES
+from rima._layout import readable_frames
 from rima._levels import is_levels, level_converter
 from rima.glottis.limits import checked_frame_shape
-from rima.kernels._layout import readable_frames
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -10,6 +10,7 @@ import numpy as np
 
 from rima._atomic import StrPath
 from rima._core.glottis import BLOCK_FRAMES, FEWEST_FRAMES, Segmenter
+from rima._layout import readable_frames
 from rima._levels import is_levels
 from rima._settings import Settings
 from rima.glottis.limits import checked_box, checked_fps, checked_frame_shape
@@ -17,7 +18,6 @@ from rima.glottis.masks import Masks
 from rima.glottis.methods import settings_for
 from rima.glottis.result import Segmentation
 from rima.glottis.sources import colours
-from rima.kernels._layout import readable_frames
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

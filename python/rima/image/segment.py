@@ -10,12 +10,13 @@ import numpy as np
 
 from rima._atomic import StrPath
 from rima._core import threshold as core
+from rima._layout import in_c_order
 from rima._threads import thread_count
-from rima.image.levels import Array, to_bins, to_levels
+from rima.image.levels import Array, Scale, to_bins, to_levels
 from rima.image.reading import load
 from rima.image.result import Channel, ImageSegmentation
 from rima.image.settings import METHODS, ImageSettings
-from rima.kernels._order import in_c_order
+from rima.kernels import classify
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -98,7 +99,11 @@ def _segment_plane(
         smoothed, counts = levels, core.count(levels, threads)
     else:
         smoothed = np.empty(levels.shape, levels.dtype)
-        counts = core.smooth(levels, smoothing == "median_mean", smoothed, threads)
+        counts, scrambled = core.smooth(levels, smoothing == "median_mean", smoothed, threads)
+        if scrambled and method == "gunmm" and settings.smoothing is None:
+            raw_counts = core.count(levels, threads)
+            if _erases_classes(levels, raw_counts, smoothed, threads):
+                smoothing, smoothed, counts = "none", levels, raw_counts
     histogram, scale = to_bins(counts, scale, method)
     if settings.classes and (found := int(np.count_nonzero(histogram))) < settings.classes:
         raise ValueError(
@@ -115,6 +120,21 @@ def _segment_plane(
         labels = np.empty(smoothed.shape, np.uint8)
         core.classify(smoothed, np.array(last_levels, smoothed.dtype), labels, threads)
     return labels.T if transposed else labels, Channel(histogram, scale, *cuts)
+
+
+def _erases_classes(levels: Array, counts: Array, smoothed: Array, threads: int) -> bool:
+    """Whether the levels form clear humps, and smoothing moved over a quarter to another one.
+
+    The darkest and the brightest level do not count, since salt and pepper are meant to go.
+    """
+    histogram, scale = to_bins(counts, Scale(), "gunmm")
+    defaults = resolve(None, None, None)[2]
+    if not core.has_clear_humps(histogram, defaults):
+        return False
+    cuts = scale.last_level(core.cuts(histogram, "gunmm", defaults)[0])
+    moved = classify(levels, cuts, threads=threads) != classify(smoothed, cuts, threads=threads)
+    moved &= (levels > levels.min()) & (levels < levels.max())
+    return bool(4 * np.count_nonzero(moved) > moved.size)
 
 
 def _combine(labels: Array, combinations: Array, more: Array) -> tuple[Array, Array]:

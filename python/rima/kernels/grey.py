@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rima._core import kernels
-from rima.kernels._layout import readable
+from rima._layout import readable_frames
 
 __all__ = ["to_grey"]
 
@@ -29,9 +29,8 @@ def to_grey(rgb: ArrayLike) -> NDArray[Any]:
         return np.asarray(green + 19595 / 65536 * (red - green) + 7471 / 65536 * (blue - green))
     if colours.dtype.kind != "u" or colours.itemsize > 2:
         raise TypeError(f"colours must be uint8, uint16 or floats, got {colours.dtype}")
-    colours = readable(colours)
-    grey = np.empty(colours.shape[:-1], colours.dtype)
+    grey = np.empty(colours.shape[:-1], colours.dtype.char)
     if grey.size:
-        frames = colours.reshape(-1, *(1, 1, *colours.shape)[-3:])
+        frames = readable_frames(colours.reshape(-1, *(1, 1, *colours.shape)[-3:]))
         kernels.to_grey(frames, grey.reshape(-1))
     return grey

@@ -11,8 +11,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from rima._core import threshold as core
+from rima._layout import in_c_order
 from rima._threads import thread_count
-from rima.kernels._order import in_c_order
 
 __all__ = ["median_filter"]
 
@@ -97,7 +97,7 @@ def median_filter(
 def _representable(cval: float, dtype: np.dtype[Any]) -> float:
     if dtype.kind != "f":
         low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        if not low <= cval <= high:
+        if not low <= cval <= high or (dtype.kind == "b" and cval % 1):
             raise ValueError(f"cval must be a value of the input's type, {dtype}, got {cval}")
     return cval
 

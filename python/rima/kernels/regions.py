@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from rima._core import kernels
-from rima.kernels._layout import readable
+from rima._layout import readable
 
 __all__ = ["label"]
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rima._core import kernels
-from rima.kernels._layout import readable
+from rima._layout import readable_frames
 
 __all__ = ["temporal_tv"]
 
@@ -48,5 +48,5 @@ def _sums(frames: NDArray[np.generic]) -> NDArray[np.uint32]:
         # Each row has a fixed cost, so short ones are laid end to end.
         joined = max(n for n in range(1, 17) if rows % n == 0 and (n - 1) * columns < 2048)
         frames = frames.reshape(count, rows // joined, -1, *frames.shape[3:])
-    kernels.temporal_tv(readable(frames), sums.reshape(-1))
+    kernels.temporal_tv(readable_frames(frames), sums.reshape(-1))
     return sums

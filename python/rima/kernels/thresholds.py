@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rima._core import threshold as core
+from rima._layout import in_c_order
 from rima._threads import thread_count
-from rima.kernels._order import in_c_order
 
 __all__ = ["classify", "find_plateaus", "threshold_multiotsu", "threshold_otsu"]
 
@@ -92,7 +92,13 @@ def threshold_otsu(
     >>> int(threshold_otsu([1, 2, 3, 10, 11]))
     3
     """
-    _, levels, counts = _occupied_bins(image, nbins, hist)
+    if hist is None and isinstance(image, np.ndarray) and image.dtype.char in "BH" and image.ndim:
+        level = core.otsu_level(in_c_order(image)[0], thread_count(None))
+        if level is not None:
+            return np.int64(level)
+    _, levels, counts, _ = _occupied_bins(image, nbins, hist)
+    if len(levels) == 1 and image is not None:
+        return np.asarray(image).flat[0]
     return levels[_two_classes(levels, counts)]
 
 
@@ -114,7 +120,7 @@ def threshold_multiotsu(
     """
     if not 2 <= operator.index(classes) <= MAX_CLASSES:
         raise ValueError(f"classes must be from 2 to {MAX_CLASSES}, got {classes}")
-    bins, levels, counts = _occupied_bins(image, nbins, hist)
+    bins, levels, counts, centres = _occupied_bins(image, nbins, hist)
     if len(levels) < classes:
         raise ValueError(f"{len(levels)} different levels cannot make {classes} classes")
     if len(levels) == classes:
@@ -126,7 +132,8 @@ def threshold_multiotsu(
         shares = np.zeros(int(offsets[-1]) + 1, np.float32)
         shares[offsets.astype(np.intp)] = counts / counts.sum() if hist is None else counts
         if found := core.many_classes(shares, classes):
-            return levels[np.searchsorted(offsets, found, side="right") - 1]
+            # scikit-image may name an empty bin.
+            return np.add(found, levels[0]) if centres is None else centres[bins[0] :][found]
     return levels[core.exact_classes(offsets, counts, classes)]
 
 
@@ -153,8 +160,9 @@ def _counts(histogram: ArrayLike) -> NDArray[np.float64]:
 
 def _occupied_bins(
     image: ArrayLike | None, nbins: int, hist: Histogram | None
-) -> tuple[Array, Array, NDArray[np.float64]]:
-    """The numbers, centres and counts of the bins that hold anything."""
+) -> tuple[Array, Array, NDArray[np.float64], Array | None]:
+    """The numbers, centres and counts of the bins that hold anything; and the centres of all bins,
+    unless there is one for each integer."""
     if hist is not None and image is None:
         is_pair = isinstance(hist, tuple | list) and len(hist) == 2 and np.ndim(hist[0]) == 1
         given: Any = hist
@@ -167,11 +175,11 @@ def _occupied_bins(
     elif (pixels := _real(image, "image")).size == 0:
         raise ValueError("image is empty")
     elif pixels.dtype.kind in "ui":
-        return _integer_bins(pixels)
+        return *_integer_bins(pixels), None
     else:
         counts, centres = _float_bins(pixels, nbins)
     (bins,) = counts.nonzero()
-    return bins, centres[bins], counts[bins].astype(np.float64)
+    return bins, centres[bins], counts[bins].astype(np.float64), centres
 
 
 def _integer_bins(pixels: Array) -> tuple[Array, Array, NDArray[np.float64]]:

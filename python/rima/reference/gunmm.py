@@ -90,6 +90,16 @@ def humps_suffice(heights: Array, valleys: list[int]) -> bool:
     return bool(narrow or np.abs(heights - model).sum() / 2 < GAUSSIAN_MISFIT)
 
 
+def has_clear_humps(histogram: Array, settings: Any) -> bool:
+    """Whether the histogram is two or more humps and nothing else."""
+    levels = np.flatnonzero(histogram)
+    if len(levels) == 1:
+        return False
+    profile = Profile(levels, histogram[levels])
+    _, valleys = find_humps(profile, settings.valley_depth, settings.smallest_class)
+    return bool(valleys) and humps_suffice(profile.heights, valleys)
+
+
 def count_with_plateaus(profile: Profile, peaks: list[int], settings: Any) -> int:
     """A class for each hump and each heavy plateau: three or four, unless there are more humps."""
     limit = settings.tolerance * profile.counts.sum() / CELLS

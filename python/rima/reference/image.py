@@ -67,10 +67,9 @@ def segment_image(
 
     levels, low, step = to_levels(to_grey(image) if image.ndim == 3 else image, method)
     smoothed = smooth(levels, chosen.smoothing or SMOOTHING[method])
-    first, width = binning(smoothed, method)
-    counts = np.bincount((smoothed.ravel() - first) // width, minlength=256)
-    cuts, error = choose_cuts(counts, method, chosen)
-    last_levels = first + (np.array(cuts, np.int64) + 1) * width - 1
+    if method == "gunmm" and chosen.smoothing is None and erases_classes(levels, smoothed):
+        smoothed = levels
+    last_levels, error = cut_levels(smoothed, method, chosen)
     thresholds = low + (last_levels if step is None else (last_levels + 0.5) * step)
     return SimpleNamespace(
         labels=classify(smoothed, last_levels), thresholds=thresholds, error=error
@@ -99,6 +98,33 @@ def smooth(levels: Array, smoothing: str) -> Array:
         return median_filter(median, 3)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(median, 1, mode="edge"), (3, 3))
     return np.asarray((around.sum(axis=(2, 3)) + 4) // 9)
+
+
+def erases_classes(levels: Array, smoothed: Array) -> bool:
+    """Whether neighbours are unrelated, so that smoothing moves pixels between clear humps."""
+    grid = np.arange(256).reshape(16, 16)
+    places = grid * levels.shape[0] // 256, grid.T * levels.shape[1] // 256
+    if 3 * np.mean((levels[places] - smoothed[places]) ** 2) <= levels[places].var():
+        return False
+    defaults = SimpleNamespace(**DEFAULTS)
+    if not gunmm.has_clear_humps(histogram(levels, "gunmm")[0], defaults):
+        return False
+    cuts = cut_levels(levels, "gunmm", defaults)[0]
+    is_impulse = (levels == levels.min()) | (levels == levels.max())
+    return bool(np.mean((classify(levels, cuts) != classify(smoothed, cuts)) & ~is_impulse) > 1 / 4)
+
+
+def cut_levels(levels: Array, method: str, settings: Any) -> tuple[Array, float]:
+    """The last level of each class but the brightest, and the mixture's error."""
+    counts, first, width = histogram(levels, method)
+    cuts, error = choose_cuts(counts, method, settings)
+    return first + (np.array(cuts, np.int64) + 1) * width - 1, error
+
+
+def histogram(levels: Array, method: str) -> tuple[Array, int, int]:
+    """The counts that a method reads, and their `binning`."""
+    first, width = binning(levels, method)
+    return np.bincount((levels.ravel() - first) // width, minlength=256), first, width
 
 
 def binning(levels: Array, method: str) -> tuple[int, int]:

@@ -76,6 +76,16 @@ fn mixture(histogram: &[u64], settings: &Settings) -> rima_core::Result<Found> {
     Ok((cuts.thresholds, cuts.plateaus, components.collect(), mixture.error))
 }
 
+/// Whether the histogram is two or more humps and nothing else.
+#[pyfunction]
+fn has_clear_humps(
+    histogram: PyReadonlyArray1<'_, u64>,
+    parameters: &Parameters,
+) -> PyResult<bool> {
+    let counts = elements(&histogram)?;
+    histogram.py().detach(|| gunmm::has_clear_humps(counts, &parameters.0)).map_err(value_error)
+}
+
 /// The first and last bin of each plateau.
 #[pyfunction]
 fn plateaus(
@@ -124,6 +134,7 @@ fn exact_classes(
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Parameters>()?;
     module.add_function(wrap_pyfunction!(cuts, module)?)?;
+    module.add_function(wrap_pyfunction!(has_clear_humps, module)?)?;
     module.add_function(wrap_pyfunction!(plateaus, module)?)?;
     module.add_function(wrap_pyfunction!(two_classes, module)?)?;
     module.add_function(wrap_pyfunction!(many_classes, module)?)?;

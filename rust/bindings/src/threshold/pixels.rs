@@ -5,10 +5,10 @@ use numpy::{
     PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
-use rima_core::Pixel;
 use rima_core::kernels::median::Sample;
 use rima_core::kernels::{classify as labels, histogram};
-use rima_core::threshold::{Smoothing, smooth_rows};
+use rima_core::threshold::{Smoothing, compatible, is_scrambled, smooth_rows};
+use rima_core::{Image, Pixel};
 
 use super::{elements, fill, useful_threads};
 use crate::support::threads::spread;
@@ -45,17 +45,12 @@ fn total(mut parts: Vec<Vec<u64>>) -> Vec<u64> {
 
 type Counts<'py> = Bound<'py, PyArray1<u64>>;
 
-/// The count of each level: of 256 for uint8, and up to the brightest for uint16.
-#[pyfunction]
-fn count<'py>(pixels: &Bound<'py, PyAny>, threads: usize) -> PyResult<Counts<'py>> {
-    fn of<'py, P: Counted>(
-        array: PyReadonlyArrayDyn<'py, P>,
-        threads: usize,
-    ) -> PyResult<Counts<'py>> {
+fn counts_of(pixels: &Bound<'_, PyAny>, threads: usize) -> PyResult<Vec<u64>> {
+    fn of<P: Counted>(array: PyReadonlyArrayDyn<'_, P>, threads: usize) -> PyResult<Vec<u64>> {
         let (py, pixels) = (array.py(), elements(&array)?);
         let mut parts = vec![Vec::new(); useful_threads(threads, pixels.len())];
         py.detach(|| spread(&mut parts, pixels.chunks(JOB), |counts, job| P::count(job, counts)));
-        Ok(total(parts).into_pyarray(py))
+        Ok(total(parts))
     }
     match pixels.extract() {
         Ok(bytes) => of::<u8>(bytes, threads),
@@ -63,20 +58,40 @@ fn count<'py>(pixels: &Bound<'py, PyAny>, threads: usize) -> PyResult<Counts<'py
     }
 }
 
+/// The count of each level: of 256 for uint8, and up to the brightest for uint16.
+#[pyfunction]
+fn count<'py>(pixels: &Bound<'py, PyAny>, threads: usize) -> PyResult<Counts<'py>> {
+    Ok(counts_of(pixels, threads)?.into_pyarray(pixels.py()))
+}
+
+/// The level that scikit-image takes as Otsu's threshold, unless there are fewer than two.
+#[pyfunction]
+fn otsu_level(pixels: &Bound<'_, PyAny>, threads: usize) -> PyResult<Option<u16>> {
+    let histogram = counts_of(pixels, threads)?;
+    Ok(pixels.py().detach(|| {
+        let mut points = (Vec::with_capacity(histogram.len()), Vec::with_capacity(histogram.len()));
+        let occupied = (0u32..).zip(&histogram).filter(|&(_, &count)| count > 0);
+        points.extend(occupied.map(|(level, &count)| (f64::from(level), count as f64)));
+        let (levels, counts) = points;
+        (levels.len() > 1).then(|| levels[compatible::two_classes(&levels, &counts, false)] as u16)
+    }))
+}
+
 /// Fills `out` with the image after a 3x3 median and then a mean or another median, and counts it.
+/// Also tells whether the image looks scrambled.
 #[pyfunction]
 fn smooth<'py>(
     image: &Bound<'py, PyAny>,
     mean: bool,
     out: &Bound<'py, PyAny>,
     threads: usize,
-) -> PyResult<Counts<'py>> {
+) -> PyResult<(Counts<'py>, bool)> {
     fn of<'py, P: Counted>(
         array: PyReadonlyArray2<'py, P>,
         smoothing: Smoothing,
         out: &Bound<'py, PyAny>,
         threads: usize,
-    ) -> PyResult<Counts<'py>> {
+    ) -> PyResult<(Counts<'py>, bool)> {
         let (py, level, image) = (out.py(), simd::level(), arrays::image(&array)?);
         let columns = image.shape().columns.max(1);
         let band = JOB.div_ceil(columns).next_multiple_of(32);
@@ -89,7 +104,8 @@ fn smooth<'py>(
                     P::count(out, counts);
                 });
             });
-            Ok(total(parts).into_pyarray(py))
+            let smoothed = Image::new(out, image.shape()).map_err(value_error)?;
+            Ok((total(parts).into_pyarray(py), is_scrambled(image, smoothed)))
         })
     }
     let smoothing = if mean { Smoothing::MedianMean } else { Smoothing::MedianTwice };
@@ -178,6 +194,7 @@ fn quantise(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(count, module)?)?;
+    module.add_function(wrap_pyfunction!(otsu_level, module)?)?;
     module.add_function(wrap_pyfunction!(quantise, module)?)?;
     module.add_function(wrap_pyfunction!(smooth, module)?)?;
     module.add_function(wrap_pyfunction!(classify, module)?)?;

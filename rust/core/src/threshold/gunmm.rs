@@ -44,6 +44,17 @@ pub fn cuts(histogram: &[u64], settings: &Settings) -> Result<Cuts> {
     })
 }
 
+/// Whether the histogram is two or more humps and nothing else.
+pub fn has_clear_humps(histogram: &[u64], settings: &Settings) -> Result<bool> {
+    settings.check()?;
+    let levels = occupied(histogram)?;
+    Ok(levels.len() > 1 && {
+        let profile = Profile::new(histogram, &levels);
+        let humps = profile.humps(settings);
+        humps.peaks.len() > 1 && humps_suffice(&profile, &humps)
+    })
+}
+
 fn humps_suffice(profile: &Profile, humps: &Humps) -> bool {
     let cells = profile.heights.len();
     let starts = once(0).chain(humps.valleys.iter().copied());

@@ -20,7 +20,7 @@ mod smooth;
 use alloc::vec::Vec;
 
 pub use settings::{MAX_CLASSES, Settings};
-pub use smooth::{Smoothing, smooth_rows};
+pub use smooth::{Smoothing, is_scrambled, smooth_rows};
 
 use crate::kernels::classify::classify_in_place;
 use crate::kernels::histogram::count_u8;
@@ -36,6 +36,9 @@ pub struct Cuts {
 }
 
 /// Segments an 8-bit image by the default method. Fills `labels` and returns the thresholds.
+///
+/// It always smooths. A caller whose pixels may be unrelated to their neighbours asks
+/// [`is_scrambled`] and [`gunmm::has_clear_humps`] whether to do without.
 ///
 /// Beside `labels`, its memory is 34 rows for smoothing and then a few tables of 256 entries.
 ///

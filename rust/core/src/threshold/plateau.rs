@@ -67,11 +67,14 @@ fn flat_length(heights: &[u64], limit: u64) -> usize {
 /// Flat windows, joined where they share a bin.
 pub(super) fn scan(heights: &[u64], limit: f64, settings: &Settings) -> Vec<[usize; 2]> {
     let (mut plateaus, limit) = (Vec::<[usize; 2]>::new(), libm::ceil(limit) as u64);
+    let mut flat_until = 0;
     for (first, window) in heights.windows(settings.window).enumerate().step_by(settings.step) {
-        // Comparing the ends settles nearly every window on a slope.
-        let ends_agree = window[0].abs_diff(window[window.len() - 1]) < limit;
-        if ends_agree && flat_length(window, limit) == window.len() {
-            let last = first + window.len() - 1;
+        let last = first + window.len() - 1;
+        // Comparing the ends settles nearly every window on a slope, and one flat stretch many more.
+        if last >= flat_until && window[0].abs_diff(window[window.len() - 1]) < limit {
+            flat_until = first + flat_length(&heights[first..], limit);
+        }
+        if last < flat_until {
             match plateaus.last_mut() {
                 Some([_, end]) if first <= *end => *end = last,
                 _ => plateaus.push([first, last]),

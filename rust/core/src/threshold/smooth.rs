@@ -48,6 +48,27 @@ pub fn smooth_rows<P: Pixel + Sample>(
     Ok(())
 }
 
+/// Whether smoothing changed the pixels by over a third of their variance, as it does when
+/// neighbours are unrelated. It looks at 256 places, which a transposed image has too.
+pub fn is_scrambled<P: Pixel>(image: Image<'_, P>, smoothed: Image<'_, P>) -> bool {
+    const SIDE: usize = 16;
+    const PLACES: usize = SIDE * SIDE;
+    let Shape { rows, columns } = image.shape();
+    if smoothed.shape() != image.shape() || image.shape().pixels() == 0 {
+        return false;
+    }
+    let (mut sum, mut squares, mut changes) = (0, 0, 0);
+    for place in 0..PLACES {
+        let crossed = place % SIDE * SIDE + place / SIDE;
+        let (row, column) = (place * rows / PLACES, crossed * columns / PLACES);
+        let [before, after] = [image, smoothed].map(|of| u64::from(of.row(row)[column].widen()));
+        sum += before;
+        squares += before * before;
+        changes += before.abs_diff(after).pow(2);
+    }
+    3 * PLACES as u64 * changes > PLACES as u64 * squares - sum * sum
+}
+
 fn mean_rows<P: Pixel>(level: Level, image: Image<'_, P>, first_row: usize, out: &mut [P]) {
     let Shape { rows, columns } = image.shape();
     let mut sums = vec![0u32; columns + 2];
