@@ -1,11 +1,11 @@
 """The default method in memory, beside the same idea in NumPy and OpenCV."""
 
-import runpy
 from functools import partial
 
 import cv2
 import numpy as np
 
+import bagls
 import rima
 from harness import arguments, publish, race
 from rima._core import simd
@@ -20,10 +20,9 @@ def repeated(clip, frames=FRAMES):
 
 def clips(data, shape):
     """The real clips of this shape in which a glottis is found, since giving up is quick."""
-    paths = sorted((data / "bagls" / "clips").glob("*.mp4"), key=lambda path: int(path.stem))
-    for video in map(rima.open_video, paths):
-        if video.frame_shape == shape and np.isfinite(rima.segment_glottis(video).area).all():
-            yield video.path.stem, video[:]
+    for name, video in bagls.clips(data):
+        if video.shape[1:] == shape and np.isfinite(rima.segment_glottis(video).area).all():
+            yield name, video
 
 
 def one_thread(video):
@@ -129,8 +128,7 @@ def growth(clip):
 def main():
     options = arguments(__doc__)
     cv2.setNumThreads(1)
-    yardstick_path = options.data.resolve().parent / "baselines" / "adaptive_opencv.py"
-    yardstick = runpy.run_path(str(yardstick_path))["segment"]
+    yardstick = bagls.yardstick(options.data)
     chosen = list(clips(options.data, SHAPE))[::5]
     clip = chosen[0][1]
     table = partial(publish, write=options.write, timed=True)

@@ -179,8 +179,24 @@ pub(crate) fn mean_up<P: Pixel>(a: P, b: P) -> P {
 
 #[inline(always)]
 fn combine<P: Pixel>(out: &mut [P], [a, b, c]: [&[P]; 3], rule: impl Fn(P, P, P) -> P) {
-    for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
-        *out = rule(a, b, c);
+    const CHUNK: usize = 64;
+    let Some(last) = out.len().checked_sub(CHUNK) else {
+        return (0..out.len()).for_each(|at| out[at] = rule(a[at], b[at], c[at]));
+    };
+    // Whole chunks only, all but the first and the last on a cache line of their own. They overlap.
+    let mut next = CHUNK - out.as_ptr().addr() % CHUNK / size_of::<P>();
+    let mut at = 0;
+    loop {
+        let (a, b, c) = (&a[at..at + CHUNK], &b[at..at + CHUNK], &c[at..at + CHUNK]);
+        let mut chunk = [P::default(); CHUNK];
+        for index in 0..CHUNK {
+            chunk[index] = rule(a[index], b[index], c[index]);
+        }
+        out[at..at + CHUNK].copy_from_slice(&chunk);
+        if at == last {
+            return;
+        }
+        (at, next) = (next.min(last), next + CHUNK);
     }
 }
 
