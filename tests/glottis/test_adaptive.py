@@ -130,6 +130,17 @@ def test_drift_and_fading_leave_no_step_between_blocks():
     assert abs(np.diff(cycles)).max() < 0.04
 
 
+@pytest.mark.parametrize("tilt_deg", [20, 110])
+def test_a_larynx_that_moves_after_its_model_was_made_is_followed(tilt_deg):
+    larynx = rima.simulate_larynx(340, (128, 128), tilt_deg=tilt_deg)
+    video, masks = larynx.video.copy(), larynx.masks.copy()
+    for frames in (video, masks):
+        frames[300:] = np.roll(frames[300:], (-6, 7), axis=(1, 2))
+    found = assert_equals_reference(video)
+    assert "not_found" not in found.status
+    assert rima.score(found, masks).iou[300:].mean() > 0.85
+
+
 def _texture(shape):
     smooth = np.cumsum(np.cumsum(np.random.default_rng(1).normal(size=shape), axis=0), axis=1)
     return (np.sin(smooth / 6) * 100 + 128).astype(np.uint8)

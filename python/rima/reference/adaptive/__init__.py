@@ -40,19 +40,20 @@ def segment(
         shape = served.shape[1:]
         not_found = np.zeros(shape, bool), False, 0.0
         model, earlier = _join(model, model_of(surveyed, roi))
-        patch = model and final_patch(*model[1:4], roi or (0, 0, shape[0], shape[1]), shape)
-        if model is None or patch is None or not patch.fits:
+        laid = model and final_patch(*model[1:4], roi or (0, 0, shape[0], shape[1]), shape)
+        if model is None or laid is None or not laid.fits:
             yield from [not_found] * len(served)
             continue
-        weights = model.weights[Grid(*shape).index(patch.rows, patch.columns)]
         for age, frame in enumerate(served):
-            mismatch, exposure = model.scene.compare(frame)
+            mismatch, exposure, shift = model.scene.compare(frame)
+            patch = laid.moved(shift)
+            cells = Grid(*shape).index(patch.rows - shift[0], patch.columns - shift[1])
             excess = exposure / min(max(exposure, 1 / k.EXPOSURE_SLACK), k.EXPOSURE_SLACK)
             left = max(_EASING_FRAMES - age, 0) / _EASING_FRAMES
             pairs = zip(model.levels, earlier or model.levels, strict=True)
             levels = Levels(*((own + left * (was - own)) * excess for own, was in pairs))
             seen = classify.reflectance(patch, frame, levels)
-            found = classify.glottis(patch, seen, weights, edge_level, sensitivity)
+            found = classify.glottis(patch, seen, model.weights[cells], edge_level, sensitivity)
             if found is None or mismatch > (k.OPEN_MISMATCH if found[0].any() else 1):
                 yield not_found
                 continue

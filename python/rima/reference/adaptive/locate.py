@@ -111,11 +111,20 @@ def by_shape(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
     around = samples.cells[0][valley.near & (valley.weights == 0)]
     walls = around.sum() / max(len(around), 1) / float(samples.lit)
     clear = valley.height > max(8 * valley.background, 0.1) and texture < 15 * _SMOOTH
-    deep_and_alone = valley.height > 0.7 and valley.lead > 1.7 and texture < 3 * _SMOOTH
-    typical = deep_and_alone and slender > 1.9 and fill > 0.78 and walls > 0.9
-    if clear and (typical or boxed):
-        return Sighting(valley, 2.0, False, list(range(len(samples.frames))))
-    return None
+    cues = (
+        valley.height**2,
+        valley.lead / 3,
+        valley.share / 0.8,
+        slender / 3,
+        fill**2,
+        walls,
+        1.5 * _SMOOTH / max(texture, _SMOOTH),
+    )
+    is_whole = valley.weights.sum() == valley.weights[1:-1, 1:-1].sum()
+    strength = math.prod(min(cue, 1) for cue in cues) / k.LEAST_SHAPE * is_whole
+    strength = max(strength, 2.0) if boxed else strength
+    order = list(range(len(samples.frames)))
+    return Sighting(valley, strength, False, order) if clear and strength > 1 else None
 
 
 def by_vibration(samples: Samples, box: Array, boxed: bool) -> Sighting | None:

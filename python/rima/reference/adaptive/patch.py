@@ -1,5 +1,6 @@
 """The part of a frame around the glottis, sheared so that the glottis runs straight down it."""
 
+import copy
 import math
 from typing import Any, NamedTuple, Self
 
@@ -107,10 +108,21 @@ class Patch:
             trim = 2 + 2 * ((right - left) // 64)
             self.gap, left, right = self.gap - self.gap // 8, left + trim, right - trim
 
-        self.zone, self.fits = (top, left, bottom, right), top < bottom and left < right
-        self.rows, self.columns = self._places(self.zone)
-        self.in_bounds = (bounds[0] <= self.rows) & (self.rows < bounds[2])
-        self.in_bounds &= (bounds[1] <= self.columns) & (self.columns < bounds[3])
+        self._bounds, self.fits = bounds, top < bottom and left < right
+        self._lay((top, left, bottom, right))
+
+    def _lay(self, zone: Box) -> None:
+        self.zone, (self.rows, self.columns) = zone, self._places(zone)
+        top, left, bottom, right = self._bounds
+        self.in_bounds = (top <= self.rows) & (self.rows < bottom)
+        self.in_bounds &= (left <= self.columns) & (self.columns < right)
+
+    def moved(self, shift: tuple[int, int]) -> Self:
+        """The patch on a larynx that has moved by so many rows and columns."""
+        along, across = map(int, self.axis.sheared(*np.array(shift)))
+        (top, left, bottom, right), moved = self.zone, copy.copy(self)
+        moved._lay((top + along, left + across, bottom + along, right + across))
+        return moved
 
     def _places(self, zone: Box) -> tuple[Array, Array]:
         along, across = np.meshgrid(np.arange(*zone[::2]), np.arange(*zone[1::2]), indexing="ij")

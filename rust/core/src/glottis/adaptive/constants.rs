@@ -32,6 +32,8 @@ pub const LEAST_VIBRATION: f64 = 6e-4;
 /// The last cue is the square of the share of the area that comes and goes, over this; and its least.
 pub const FULL_SWING: f64 = 0.6;
 pub const LEAST_SWING_CUE: f64 = 0.1;
+/// The least product of the cues for the shape of a glottis at rest.
+pub const LEAST_SHAPE: f64 = 0.25;
 /// The strength at which no further region is tried.
 pub const CONVINCING: f64 = 50.0;
 /// How much the user's box adds to the strength.
@@ -135,5 +137,10 @@ pub const SCENE_CHANGE: f64 = 0.63;
 pub const SCENE_UNREST: f64 = 1.0;
 /// A frame with this many times the grain of the known views is noise.
 pub const SCENE_GRAIN: f64 = 5.0;
+/// Above this mismatch the larynx is looked for nearby, for so many rounds. The new place must bring
+/// the mismatch below it, and down to this share.
+pub const MOVED_MISMATCH: f64 = 0.45;
+pub const SHIFT_ROUNDS: usize = 8;
+pub const MOVED_GAIN: f64 = 0.6;
 /// The mismatch that is allowed when the glottis itself is in sight.
 pub const OPEN_MISMATCH: f64 = 1.3;

@@ -180,7 +180,7 @@ impl Locator {
             return;
         };
         let (slender, fill) = self.region.ellipse();
-        // Each cue, with the value at which it leaves no doubt. The first two tell most.
+        // The first two tell most.
         let cues = [
             (in_step * in_step, 0.36),
             (self.candidate.height * self.candidate.height, 0.0144),
@@ -191,8 +191,7 @@ impl Locator {
             (fill, 1.0),
             (SMOOTH / texture.max(SMOOTH), 1.0),
         ];
-        let evidence: f64 = cues.iter().map(|(cue, full)| (cue / full).min(1.0)).product();
-        let strength = evidence / LEAST_VIBRATION * if boxed { BOX_TRUST } else { 1.0 };
+        let strength = evidence(&cues) / LEAST_VIBRATION * if boxed { BOX_TRUST } else { 1.0 };
         if strength > self.strength() {
             self.best = self.candidate.cell;
             self.sighting = Some(Sighting { strength, vibrating: true });
@@ -212,10 +211,23 @@ impl Locator {
         let (slender, fill) = self.region.ellipse();
         let walls = self.darkness.walls(&self.region.near, &self.region.weights);
         let clear = valley.height > (8.0 * valley.background).max(0.1) && texture < 15.0 * SMOOTH;
-        let deep_and_alone = valley.height > 0.7 && valley.lead > 1.7 && texture < 3.0 * SMOOTH;
-        let typical = deep_and_alone && slender > 1.9 && fill > 0.78 && walls > 0.9;
-        // In the user's box any clear valley will do.
-        let found = clear && (typical || method.boxed);
-        found.then_some(Sighting { strength: 2.0, vibrating: false })
+        let cues = [
+            (valley.height * valley.height, 1.0),
+            (valley.lead, 3.0),
+            (valley.share, 0.8),
+            (slender, 3.0),
+            (fill * fill, 1.0),
+            (walls, 1.0),
+            (1.5 * SMOOTH / texture.max(SMOOTH), 1.0),
+        ];
+        // What the frame cuts off has no shape to go by. In the user's box any clear valley will do.
+        let strength = if self.region.touches_edge() { 0.0 } else { evidence(&cues) / LEAST_SHAPE };
+        let strength = if method.boxed { strength.max(2.0) } else { strength };
+        (clear && strength > 1.0).then_some(Sighting { strength, vibrating: false })
     }
+}
+
+/// The product of cues, each over the value at which it leaves no doubt.
+fn evidence(cues: &[(f64, f64)]) -> f64 {
+    cues.iter().map(|(cue, full)| (cue / full).min(1.0)).product()
 }

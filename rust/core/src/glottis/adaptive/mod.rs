@@ -183,6 +183,7 @@ impl<P: Pixel> Method<P> for Adaptive {
         if likeness.mismatch > OPEN_MISMATCH as f32 {
             return Verdict::NOT_FOUND;
         }
+        let patch = &patch.moved(likeness.shift);
         // Small changes in the light may be the larynx's own doing, so only the excess is undone.
         let exposure = f64::from(likeness.exposure);
         let excess = exposure / exposure.clamp(1.0 / EXPOSURE_SLACK, EXPOSURE_SLACK);

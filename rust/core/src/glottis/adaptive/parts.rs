@@ -92,7 +92,7 @@ impl Parts {
             }
             let [row, start, stop] = [run.row, run.start, run.stop].map(usize::from);
             let part = &mut self.parts[label as usize];
-            let weight = weights[grid.index(patch.in_frame(row, (start + stop) / 2))];
+            let weight = weights[grid.index(patch.as_laid(row, (start + stop) / 2))];
             if weight > 0 {
                 let smooth = &reflectance.pixels(patch, row)[start..stop];
                 let threshold = &reflectance

@@ -158,6 +158,8 @@ pub struct Patch {
     zone: Zone,
     /// The box that no mask leaves, turned by the axis.
     bounds: Rect,
+    /// How far the patch has been moved from where it was laid, in rows and columns.
+    shift: (i32, i32),
     pub pixels: Window,
     pub bins: Window,
     pub bin: usize,
@@ -222,6 +224,28 @@ impl Patch {
             patch.zone.right -= trim;
         }
         None
+    }
+
+    /// The patch on a larynx that has moved by `shift` rows and columns.
+    pub fn moved(mut self, shift: (i32, i32)) -> Self {
+        let (along, across) = self.axis.turn(shift);
+        let across = across - self.axis.shear(along);
+        let Self { zone, pixels, bins, .. } = &mut self;
+        for edge in [&mut zone.top, &mut zone.bottom, &mut pixels.top, &mut bins.top] {
+            *edge += along;
+        }
+        for edge in [&mut zone.left, &mut zone.right, &mut pixels.left, &mut bins.left] {
+            *edge += across;
+        }
+        Self { shift, ..self }
+    }
+
+    /// Where a pixel of the zone was in the frame before the patch was moved.
+    #[inline(always)]
+    pub fn as_laid(&self, row: usize, column: usize) -> (usize, usize) {
+        let (row, column) = self.in_frame(row, column);
+        let back = |at: usize, shift: i32| (at as i32 - shift).max(0) as usize;
+        (back(row, self.shift.0), back(column, self.shift.1))
     }
 
     /// The zone's size.

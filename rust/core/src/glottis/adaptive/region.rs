@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::numbers::{Moments, Spread, ranked, whole};
 use crate::kernels::components::{Components, Connectivity};
 use crate::kernels::runs::{most_runs, push_nonzero};
-use crate::{Level, Rect, Run};
+use crate::{Level, Rect, Run, Shape};
 
 /// How far, in cells, the surroundings of a region reach.
 const SURROUNDINGS: usize = 2;
@@ -188,6 +188,13 @@ impl Region {
             let weights = &self.weights[self.grid.row(row)];
             (usize::from(run.start)..usize::from(run.stop))
                 .map(move |column| (row, column, weights[column]))
+        })
+    }
+
+    pub fn touches_edge(&self) -> bool {
+        let Shape { rows, columns } = self.grid.shape;
+        self.cells().any(|(row, column, _)| {
+            row.min(column) == 0 || row + 1 == rows || column + 1 == columns
         })
     }
 

@@ -1,4 +1,4 @@
-//! Whether a frame still shows the larynx that the model was made on, and how brightly.
+//! Whether a frame still shows the larynx that the model was made on, where, and how brightly.
 //!
 //! A shut glottis and a hidden one both give an empty mask. What tells them apart is the view
 //! around the glottis, kept as 8 by 8 means from the samples in which the glottis was seen open.
@@ -28,11 +28,14 @@ struct Look {
 }
 
 /// How a frame compares with the scene.
+#[derive(Clone, Copy)]
 pub struct Likeness {
     /// The distance from the nearest view, over the most that is the same scene.
     pub mismatch: f32,
     /// The light, relative to the views'.
     pub exposure: f32,
+    /// How far the larynx has moved, in rows and columns.
+    pub shift: (i32, i32),
 }
 
 pub struct Scene {
@@ -88,7 +91,7 @@ impl Scene {
     }
 
     pub fn add<P: Pixel>(&mut self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) {
-        let Look { view, light, grain } = self.look(level, frame, grey);
+        let Look { view, light, grain } = self.look(level, frame, (0, 0), grey);
         self.light += light;
         self.grain += grain;
         self.detail += self.detail_of(&view);
@@ -96,13 +99,49 @@ impl Scene {
         self.views.push(view);
     }
 
+    /// Compares the frame at the scene's place or, if that fits badly, at the best place nearby.
     pub fn compare<P: Pixel>(
         &self,
         level: Level,
         frame: Frame<'_, P>,
         grey: &mut Vec<P>,
     ) -> Likeness {
-        let Look { view, light, grain } = self.look(level, frame, grey);
+        let unmoved = self.compare_at(level, frame, (0, 0), grey);
+        if unmoved.mismatch <= MOVED_MISMATCH as f32 {
+            return unmoved;
+        }
+        let (rect, limits) = (self.rect, frame.shape());
+        let fits = |(rows, columns): (i32, i32)| {
+            (-(rect.top as i32)..=(limits.rows - rect.bottom) as i32).contains(&rows)
+                && (-(rect.left as i32)..=(limits.columns - rect.right) as i32).contains(&columns)
+        };
+        let (mut best, mut step) = (unmoved, self.width() as i32);
+        for _ in 0..SHIFT_ROUNDS {
+            let from = best.shift;
+            for (rows, columns) in [(-step, 0), (step, 0), (0, -step), (0, step)] {
+                let shift = (from.0 + rows, from.1 + columns);
+                let other = fits(shift).then(|| self.compare_at(level, frame, shift, grey));
+                best = other.filter(|other| other.mismatch < best.mismatch).unwrap_or(best);
+            }
+            step = if best.shift == from { step / 2 } else { step };
+            if step == 0 {
+                break;
+            }
+        }
+        // Among so many places, one fits loosely by chance.
+        let clearly_better =
+            best.mismatch < (MOVED_GAIN as f32 * unmoved.mismatch).min(MOVED_MISMATCH as f32);
+        if clearly_better { best } else { unmoved }
+    }
+
+    fn compare_at<P: Pixel>(
+        &self,
+        level: Level,
+        frame: Frame<'_, P>,
+        shift: (i32, i32),
+        grey: &mut Vec<P>,
+    ) -> Likeness {
+        let Look { view, light, grain } = self.look(level, frame, shift, grey);
         let count = self.views.len() as f32;
         let detail = (self.detail / count).max(self.least_detail);
         let limit = SCENE_CHANGE as f32 * detail + SCENE_UNREST as f32 * self.unrest / count;
@@ -110,7 +149,7 @@ impl Scene {
         let is_noise = grain * count > SCENE_GRAIN as f32 * self.grain;
         let mismatch =
             if is_blank || is_noise { f32::INFINITY } else { self.nearest(level, &view) / limit };
-        Likeness { mismatch, exposure: light * count / self.light }
+        Likeness { mismatch, exposure: light * count / self.light, shift }
     }
 
     /// The distance from a blank frame.
@@ -142,11 +181,19 @@ impl Scene {
         self.rect.top + (2 * line + 1) * self.rect.shape().rows / (2 * SIDE)
     }
 
-    fn look<P: Pixel>(&self, level: Level, frame: Frame<'_, P>, grey: &mut Vec<P>) -> Look {
+    fn look<P: Pixel>(
+        &self,
+        level: Level,
+        frame: Frame<'_, P>,
+        shift: (i32, i32),
+        grey: &mut Vec<P>,
+    ) -> Look {
         let (mut sums, mut steps) = ([0u32; SIDE * SIDE], 0);
         for (line, sums) in sums.chunks_exact_mut(SIDE).enumerate() {
-            let top = self.row(line);
-            let pixels = frame.grey(level, Rect { top, bottom: top + 1, ..self.rect }, grey).row(0);
+            let top = (self.row(line) as i32 + shift.0) as usize;
+            let [left, right] =
+                [self.rect.left, self.rect.right].map(|edge| (edge as i32 + shift.1) as usize);
+            let pixels = frame.grey(level, Rect { top, left, bottom: top + 1, right }, grey).row(0);
             let neighbours = pixels.iter().zip(&pixels[1..]);
             steps += u64::from(neighbours.map(|(a, b)| a.widen().abs_diff(b.widen())).sum::<u32>());
             for (part, (sum, pixels)) in
