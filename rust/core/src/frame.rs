@@ -90,7 +90,7 @@ impl<'a, P: Pixel> Frame<'a, P> {
         core::hint::black_box(seen);
     }
 
-    /// The grey levels inside `rect`, which must lie in the frame. Grey rows are borrowed as they
+    /// The grey levels inside `rect`; it may panic if that is not in the frame. Grey rows are borrowed as they
     /// are, and `buffer` is left alone; anything else is converted into it.
     pub fn grey<'b>(&self, level: Level, rect: Rect, buffer: &'b mut Vec<P>) -> Image<'b, P>
     where

@@ -11,8 +11,6 @@ from rima.reference.adaptive.filters import Array
 from rima.reference.adaptive.patch import Box, Levels, Size
 from rima.reference.adaptive.survey import Model, final_patch, model_of
 
-_EASING_FRAMES = 64
-
 
 def _join(old: Model | None, new: Model | None) -> tuple[Model | None, Levels | None]:
     """The model for a block, and the levels to ease in from if they are not its own."""
@@ -20,11 +18,13 @@ def _join(old: Model | None, new: Model | None) -> tuple[Model | None, Levels | 
         return new, None
     if new is not None and np.minimum(old.weights, new.weights).any():
         pairs = zip(old.size, new.size, strict=True)
-        size = Size(*(was if abs(now - was) <= 0.2 * was else now for was, now in pairs))
-        least_contrast = 0.9 * old.levels.contrast / old.levels.tissue * new.levels.tissue
+        size = Size(*(was if abs(now - was) <= k.STEADY_SIZE * was else now for was, now in pairs))
+        least_contrast = (
+            k.KEPT_CONTRAST * old.levels.contrast / old.levels.tissue * new.levels.tissue
+        )
         floor = min(new.levels.floor, new.levels.tissue - least_contrast)
         return new._replace(size=size, levels=Levels(floor, new.levels.tissue)), old.levels
-    doubted = old._replace(strength=max(old.strength / 4, 1.0))
+    doubted = old._replace(strength=max(old.strength / k.DOUBT, 1.0))
     return new if new is not None and new.strength >= doubted.strength else doubted, None
 
 
@@ -49,7 +49,7 @@ def segment(
             patch = laid.moved(shift)
             cells = Grid(*shape).index(patch.rows - shift[0], patch.columns - shift[1])
             excess = exposure / min(max(exposure, 1 / k.EXPOSURE_SLACK), k.EXPOSURE_SLACK)
-            left = max(_EASING_FRAMES - age, 0) / _EASING_FRAMES
+            left = max(k.EASING_FRAMES - age, 0) / k.EASING_FRAMES
             pairs = zip(model.levels, earlier or model.levels, strict=True)
             levels = Levels(*((own + left * (was - own)) * excess for own, was in pairs))
             seen = classify.reflectance(patch, frame, levels)

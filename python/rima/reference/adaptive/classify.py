@@ -108,7 +108,7 @@ def glottis(
     heights = np.array([(down.min() + down.max()) / 2 for down, _ in places], f32)
     strengths = evidence * np.minimum(aspect / f32(k.SLENDER), 1)
 
-    relative_length = patch.size.length / 80
+    relative_length = patch.size.length / k.USUAL_LENGTH
     unit = 255 * CONTRAST * relative_length * math.sqrt(relative_length) / sensitivity
     main = strengths.argmax()
     clarity = float(strengths[main] / f32(k.MAIN_EVIDENCE * unit))

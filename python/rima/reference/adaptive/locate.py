@@ -10,7 +10,6 @@ from rima.reference.adaptive.cells import UNIT, Samples, activity, tissue, valle
 from rima.reference.adaptive.filters import Array, dilate
 from rima.reference.regions import label
 
-_SMOOTH = 0.001
 EIGHT = np.ones((3, 3), bool)
 
 
@@ -89,14 +88,14 @@ def _vibration(samples: Samples, active: Region, box: Array, boxed: bool) -> Sig
         return None
     slender, fill = _ellipse(valley)
     cues = (
-        in_step**2 / 0.36,
-        active.height**2 / 0.0144,
+        (in_step / k.FULL_IN_STEP) ** 2,
+        (active.height / k.FULL_ACTIVITY) ** 2,
         active.share,
-        valley.height / 0.8,
-        max(valley.lead, 0.3) / 3,
-        slender / 4,
+        valley.height / k.FULL_VALLEY,
+        max(valley.lead, k.LEAST_LEAD) / k.FULL_LEAD,
+        slender / k.FULL_SLENDER,
         fill,
-        _SMOOTH / max(texture, _SMOOTH),
+        k.SMOOTH / max(texture, k.SMOOTH),
     )
     strength = math.prod(min(cue, 1) for cue in cues) / k.LEAST_VIBRATION
     return Sighting(active, strength * (k.BOX_TRUST if boxed else 1), True, order)
@@ -110,19 +109,20 @@ def by_shape(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
     slender, fill = _ellipse(valley)
     around = samples.cells[0][valley.near & (valley.weights == 0)]
     walls = around.sum() / max(len(around), 1) / float(samples.lit)
-    clear = valley.height > max(8 * valley.background, 0.1) and texture < 15 * _SMOOTH
+    least = max(k.CLEAR_OVER_BACKGROUND * valley.background, k.CLEAR_VALLEY)
+    clear = valley.height > least and texture < k.ROUGHEST
     cues = (
         valley.height**2,
-        valley.lead / 3,
-        valley.share / 0.8,
-        slender / 3,
+        valley.lead / k.FULL_LEAD,
+        valley.share / k.REST_SHARE,
+        slender / k.REST_SLENDER,
         fill**2,
         walls,
-        1.5 * _SMOOTH / max(texture, _SMOOTH),
+        k.REST_SMOOTH / max(texture, k.REST_SMOOTH),
     )
     is_whole = valley.weights.sum() == valley.weights[1:-1, 1:-1].sum()
     strength = math.prod(min(cue, 1) for cue in cues) / k.LEAST_SHAPE * is_whole
-    strength = max(strength, 2.0) if boxed else strength
+    strength = max(strength, k.BOXED_STRENGTH) if boxed else strength
     order = list(range(len(samples.frames)))
     return Sighting(valley, strength, False, order) if clear and strength > 1 else None
 
@@ -133,7 +133,9 @@ def by_vibration(samples: Samples, box: Array, boxed: bool) -> Sighting | None:
     best, strength = None, 1.0
     for _ in range(k.CANDIDATES):
         active = _region(cells, box, untried)
-        if active is None or active.height <= max(k.LEAST_ACTIVITY, 0.7 * active.background):
+        if active is None or active.height <= max(
+            k.LEAST_ACTIVITY, k.OVER_BACKGROUND * active.background
+        ):
             break
         untried &= ~active.near
         if (sighting := _vibration(samples, active, box, boxed)) and sighting.strength > strength:

@@ -1,5 +1,6 @@
 """Whether a frame still shows the larynx that the model was made on, where, and how brightly."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -60,17 +61,13 @@ class Scene:
     def compare(self, frame: Array) -> Likeness:
         """At the scene's place or, if that fits badly, at the best place nearby."""
         best = unmoved = self._compare_at(frame, (0, 0))
-        step = self._width if unmoved.mismatch > k.MOVED_MISMATCH else 0
+        step = self._width if k.MOVED_MISMATCH < unmoved.mismatch < math.inf else 0
         for _ in range(k.SHIFT_ROUNDS):
             if not step:
                 break
             row, column = start = best.shift
-            for shift in (
-                (row - step, column),
-                (row + step, column),
-                (row, column - step),
-                (row, column + step),
-            ):
+            for down, right in itertools.product((-step, 0, step), repeat=2):
+                shift = row + down, column + right
                 corners = np.reshape(self._box, (2, 2)) + shift
                 if (corners >= 0).all() and (corners <= frame.shape).all():
                     best = min(best, self._compare_at(frame, shift), key=lambda one: one.mismatch)

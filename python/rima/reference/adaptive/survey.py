@@ -183,7 +183,8 @@ def _measured(block: Array, samples: Samples, sighting: Sighting, bounds: Box) -
     top, left, bottom, right = np.clip(grown(Axis().zone_of(*visited), *margins), 0, 2 * shape)
     scene = Scene((top, left, bottom, right), outline.frames, levels, grid, outline.open_cells > 0)
     lasting = outline.open_cells > int(k.LASTING * len(outline.frames))
-    weights = np.where(lasting, 255, np.maximum(active - whole(255 * k.WEIGHT_FROM), 0))
+    least = np.where(outline.open_cells > 0, whole(255 * k.WEIGHT_FROM), whole(255 * k.UNSEEN_FROM))
+    weights = np.where(lasting, 255, np.maximum(active - least, 0))
     patch.size = size._replace(noise=classify.noise(patch, frames[-1], levels))
     core = weights[grid.index(patch.rows, patch.columns)] > whole(255 * (k.CORE - k.WEIGHT_FROM))
     strength = sighting.strength

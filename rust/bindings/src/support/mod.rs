@@ -1,5 +1,4 @@
 //! What every part of the bindings needs.
-#![allow(dead_code)]
 
 pub mod arrays;
 pub mod simd;

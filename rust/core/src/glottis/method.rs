@@ -72,6 +72,12 @@ pub enum Progress {
 ///
 /// The first two work in steps, each short beside one frame's time, so that a live stream can
 /// spread them over frames. On grey frames with contiguous rows, only the `new_` functions allocate.
+///
+/// # Panics
+///
+/// The stages may panic on frames of another shape than [`shape`](Self::shape), or on a block longer
+/// than the survey was made for. [`segment`](super::segment) and
+/// [`GlottisStream`](super::GlottisStream) check both, and return an error.
 pub trait Method<P: Pixel>: Send + Sync {
     /// One block's statistics, with the memory and the state of the work on them.
     type Survey: Send + Sync;

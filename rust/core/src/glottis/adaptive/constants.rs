@@ -24,20 +24,37 @@ pub const OUTLINE_BIAS: f64 = 0.03;
 
 // Whether it is a glottis
 
-/// The active regions that are tried, and the activity below which one is noise.
+/// The active regions that are tried, and the strength at which no further one is.
 pub const CANDIDATES: usize = 3;
-pub const LEAST_ACTIVITY: f64 = 0.02;
-/// The least product of the cues for vibration, each of which is 1 when it leaves no doubt.
-pub const LEAST_VIBRATION: f64 = 6e-4;
-/// The last cue is the square of the share of the area that comes and goes, over this; and its least.
-pub const FULL_SWING: f64 = 0.6;
-pub const LEAST_SWING_CUE: f64 = 0.1;
-/// The least product of the cues for the shape of a glottis at rest.
-pub const LEAST_SHAPE: f64 = 0.25;
-/// The strength at which no further region is tried.
 pub const CONVINCING: f64 = 50.0;
-/// How much the user's box adds to the strength.
+/// The activity, and the share of the map's median, below which a peak is noise.
+pub const LEAST_ACTIVITY: f64 = 0.02;
+pub const OVER_BACKGROUND: f64 = 0.7;
+/// The least product of the cues for vibration, and the values at which each leaves no doubt.
+pub const LEAST_VIBRATION: f64 = 6e-4;
+pub const FULL_IN_STEP: f64 = 0.6;
+pub const FULL_ACTIVITY: f64 = 0.12;
+pub const FULL_VALLEY: f64 = 0.8;
+pub const FULL_LEAD: f64 = 3.0;
+pub const FULL_SLENDER: f64 = 4.0;
+pub const FULL_SWING: f64 = 0.75;
+/// The fine texture of a typical larynx. Photographs have several times as much.
+pub const SMOOTH: f64 = 0.001;
+/// The least that a valley's lead, and the cue from the swing of the area, count as.
+pub const LEAST_LEAD: f64 = 0.3;
+pub const LEAST_SWING_CUE: f64 = 0.05;
+/// The least product of the cues for a glottis at rest, and its own values that leave no doubt.
+pub const LEAST_SHAPE: f64 = 0.25;
+pub const REST_SHARE: f64 = 0.8;
+pub const REST_SLENDER: f64 = 3.0;
+pub const REST_SMOOTH: f64 = 0.0015;
+/// A valley is clear above this depth and this many times the median, in a scene no rougher.
+pub const CLEAR_VALLEY: f64 = 0.1;
+pub const CLEAR_OVER_BACKGROUND: f64 = 8.0;
+pub const ROUGHEST: f64 = 0.015;
+/// In the user's box: the factor on the strength of vibration, and the strength of a clear valley.
 pub const BOX_TRUST: f64 = 10.0;
+pub const BOXED_STRENGTH: f64 = 2.0;
 
 // The rough search, in lengths of the active region
 
@@ -111,9 +128,12 @@ pub const VALLEY_DEPTH: f64 = 0.17;
 /// The depth below the threshold at which a pixel starts to count, and the most that it counts.
 pub const EVIDENCE_FROM: f64 = 0.05;
 pub const EVIDENCE_SPAN: f64 = 0.1;
-/// The share of the peak activity at which a place starts to count.
+/// The share of the peak activity at which a place starts to count: if a rough mask covered it, and
+/// if none did, as with a shadow that drift makes active.
 pub const WEIGHT_FROM: f64 = 0.2;
-/// The least evidence for the main part and for another, in a glottis 80 pixels long.
+pub const UNSEEN_FROM: f64 = 0.45;
+/// The least evidence for the main part and for another, in a glottis of the usual length.
+pub const USUAL_LENGTH: f64 = 80.0;
 pub const MAIN_EVIDENCE: f64 = 0.13;
 pub const PART_EVIDENCE: f64 = 0.05;
 /// A part counts fully if it is this many times longer than wide.
@@ -144,3 +164,14 @@ pub const SHIFT_ROUNDS: usize = 8;
 pub const MOVED_GAIN: f64 = 0.6;
 /// The mismatch that is allowed when the glottis itself is in sight.
 pub const OPEN_MISMATCH: f64 = 1.3;
+
+// From block to block
+
+/// The frames over which the levels move from the last model's to the next one's.
+pub const EASING_FRAMES: usize = 64;
+/// The share by which a size may change and count as the same.
+pub const STEADY_SIZE: f64 = 0.2;
+/// The share of the last model's relative contrast that the next has at least.
+pub const KEPT_CONTRAST: f64 = 0.9;
+/// What a glottis's strength is divided by for each block in which it is not seen.
+pub const DOUBT: f64 = 4.0;

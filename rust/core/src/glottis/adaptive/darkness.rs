@@ -9,6 +9,7 @@ use fearless_simd::dispatch;
 use super::constants::*;
 use super::grid::{GUTTER, Grid};
 use super::ramp::Ramp;
+use super::samples::Light;
 use crate::kernels::morphology::{Filter, Plane, Radius};
 use crate::{Level, Pixel, Shape};
 
@@ -75,7 +76,7 @@ impl Darkness {
     }
 
     /// Starts on a block whose levels are these.
-    pub fn restart(&mut self, black: f64, lit: f64, white: f64) {
+    pub fn restart(&mut self, Light { black, lit, white }: Light) {
         let range = (white - black).max(1.0);
         self.ramp = Ramp::new(black, range);
         self.lit = (255.0 * (lit - black) / range).max(1.0) as f32;

@@ -59,8 +59,8 @@ impl Gauge {
                     continue;
                 }
                 if met % every == 0 && self.points.len() == self.most_points {
-                    let mut keep = false;
-                    self.points.retain(|_| (keep ^= true, keep).1);
+                    let mut places = 0..;
+                    self.points.retain(|_| places.next().is_some_and(|place| place % 2 == 0));
                     every *= 2;
                 }
                 if met % every == 0 {

@@ -11,14 +11,10 @@ use super::Adaptive;
 use super::constants::*;
 use super::darkness::Darkness;
 use super::grid::Grid;
-use super::ramp::Levels;
 use super::region::{Peak, Region, Seed};
 use super::samples::{SAMPLES, Samples};
 use crate::glottis::Progress;
 use crate::{Level, Pixel, Rect};
-
-/// The fine texture of a typical larynx. Photographs have several times as much.
-const SMOOTH: f64 = 0.001;
 
 /// A glottis that was found.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,8 +53,6 @@ pub struct Locator {
     pub sighting: Option<Sighting>,
     /// The samples, from the most open at the glottis to the least.
     pub order: Vec<usize>,
-    /// Black and white.
-    pub range: Levels,
 }
 
 impl Locator {
@@ -75,14 +69,11 @@ impl Locator {
             best: 0,
             sighting: None,
             order: Vec::with_capacity(SAMPLES),
-            range: Levels::default(),
         }
     }
 
     pub fn restart<P: Pixel>(&mut self, samples: &Samples<P>) {
-        let (light, white) = samples.light();
-        self.darkness.restart(light.floor, light.tissue, white);
-        self.range = Levels { floor: light.floor, tissue: white };
+        self.darkness.restart(samples.light());
         (self.step, self.candidates, self.sighting) = (Step::Accumulate(0), 0, None);
         self.untried.fill(1);
     }
@@ -156,7 +147,7 @@ impl Locator {
         for (untried, &near) in self.untried.iter_mut().zip(&self.region.near) {
             *untried &= !near;
         }
-        peak.height > LEAST_ACTIVITY.max(0.7 * peak.background)
+        peak.height > LEAST_ACTIVITY.max(OVER_BACKGROUND * peak.background)
     }
 
     /// Weighs the evidence that the candidate is a vibrating glottis, and keeps it if it is the best.
@@ -180,16 +171,17 @@ impl Locator {
             return;
         };
         let (slender, fill) = self.region.ellipse();
-        // The first two tell most.
+        // The first two tell most, so they count twice.
+        let (in_step, activity) = (in_step / FULL_IN_STEP, self.candidate.height / FULL_ACTIVITY);
         let cues = [
-            (in_step * in_step, 0.36),
-            (self.candidate.height * self.candidate.height, 0.0144),
-            (self.candidate.share, 1.0),
-            (valley.height, 0.8),
-            (valley.lead.max(0.3), 3.0),
-            (slender, 4.0),
-            (fill, 1.0),
-            (SMOOTH / texture.max(SMOOTH), 1.0),
+            in_step * in_step,
+            activity * activity,
+            self.candidate.share,
+            valley.height / FULL_VALLEY,
+            valley.lead.max(LEAST_LEAD) / FULL_LEAD,
+            slender / FULL_SLENDER,
+            fill,
+            SMOOTH / texture.max(SMOOTH),
         ];
         let strength = evidence(&cues) / LEAST_VIBRATION * if boxed { BOX_TRUST } else { 1.0 };
         if strength > self.strength() {
@@ -210,24 +202,26 @@ impl Locator {
         let valley = self.region.find(method.level, method.bounds, Seed::Highest)?;
         let (slender, fill) = self.region.ellipse();
         let walls = self.darkness.walls(&self.region.near, &self.region.weights);
-        let clear = valley.height > (8.0 * valley.background).max(0.1) && texture < 15.0 * SMOOTH;
+        let stands_out =
+            valley.height > (CLEAR_OVER_BACKGROUND * valley.background).max(CLEAR_VALLEY);
+        let clear = stands_out && texture < ROUGHEST;
         let cues = [
-            (valley.height * valley.height, 1.0),
-            (valley.lead, 3.0),
-            (valley.share, 0.8),
-            (slender, 3.0),
-            (fill * fill, 1.0),
-            (walls, 1.0),
-            (1.5 * SMOOTH / texture.max(SMOOTH), 1.0),
+            valley.height * valley.height,
+            valley.lead / FULL_LEAD,
+            valley.share / REST_SHARE,
+            slender / REST_SLENDER,
+            fill * fill,
+            walls,
+            REST_SMOOTH / texture.max(REST_SMOOTH),
         ];
         // What the frame cuts off has no shape to go by. In the user's box any clear valley will do.
         let strength = if self.region.touches_edge() { 0.0 } else { evidence(&cues) / LEAST_SHAPE };
-        let strength = if method.boxed { strength.max(2.0) } else { strength };
+        let strength = if method.boxed { strength.max(BOXED_STRENGTH) } else { strength };
         (clear && strength > 1.0).then_some(Sighting { strength, vibrating: false })
     }
 }
 
-/// The product of cues, each over the value at which it leaves no doubt.
-fn evidence(cues: &[(f64, f64)]) -> f64 {
-    cues.iter().map(|(cue, full)| (cue / full).min(1.0)).product()
+/// The product of cues, each of which leaves no doubt at 1.
+fn evidence(cues: &[f64]) -> f64 {
+    cues.iter().map(|cue| cue.min(1.0)).product()
 }

@@ -6,6 +6,7 @@
 //! a frame:  scene -> patch -> reflectance -> parts -> mask
 //! ```
 
+mod axis;
 mod constants;
 mod darkness;
 mod grid;
@@ -35,7 +36,7 @@ use parts::Parts;
 use patch::{Patch, Room};
 use ramp::Levels;
 use reflectance::Reflectance;
-use samples::{SAMPLES, sampled_frames};
+use samples::sampled_frames;
 pub use survey::Survey;
 
 /// What a user may set. Everything else is measured from the recording.
@@ -136,7 +137,7 @@ impl<P: Pixel> Method<P> for Adaptive {
     }
 
     fn new_model(&self) -> Model {
-        Model::new(self, SAMPLES)
+        Model::new(self)
     }
 
     fn new_scratch(&self) -> Scratch<P> {

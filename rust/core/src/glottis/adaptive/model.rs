@@ -4,14 +4,12 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Adaptive;
+use super::axis::{Axis, Zone};
 use super::constants::*;
 use super::locate::Sighting;
-use super::patch::{Axis, Patch, Size, Zone};
+use super::patch::{Patch, Size};
 use super::ramp::Levels;
 use super::scene::Scene;
-
-/// The frames over which the levels move from the last model's to this one's.
-const EASING_FRAMES: usize = 64;
 
 /// Where a glottis is and how it looks.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,13 +40,13 @@ pub struct Model {
 }
 
 impl Model {
-    pub(super) fn new(method: &Adaptive, block_frames: usize) -> Self {
+    pub(super) fn new(method: &Adaptive) -> Self {
         Self {
             glottis: None,
             patch: None,
             earlier: Levels::default(),
             weights: vec![0; method.grid.map().pixels()],
-            scene: Scene::new(block_frames),
+            scene: Scene::new(),
         }
     }
 
@@ -85,21 +83,23 @@ impl Model {
 
 /// A glottis not seen again: a sighting elsewhere needs less to take its place.
 fn doubted(mut glottis: Glottis) -> Glottis {
-    glottis.sighting.strength = (glottis.sighting.strength / 4.0).max(1.0);
+    glottis.sighting.strength = (glottis.sighting.strength / DOUBT).max(1.0);
     glottis
 }
 
 /// `new`, kept from differing from `old` in ways that would put a step in the area.
 fn follow(old: Glottis, mut new: Glottis) -> Glottis {
     // Filters change size in whole pixels, so they stay as they are until the glottis clearly changes.
-    let steady = |old: f64, new: f64| if (new - old).abs() <= 0.2 * old { old } else { new };
+    let steady =
+        |old: f64, new: f64| if (new - old).abs() <= STEADY_SIZE * old { old } else { new };
     new.size = Size {
         length: steady(old.size.length, new.size.length),
         width: steady(old.size.width, new.size.width),
         noise: steady(old.size.noise, new.size.noise),
     };
     // A block in which the folds hardly part does not show the floor.
-    let least_contrast = 0.9 * old.levels.contrast() / old.levels.tissue * new.levels.tissue;
+    let least_contrast =
+        KEPT_CONTRAST * old.levels.contrast() / old.levels.tissue * new.levels.tissue;
     new.levels.floor = new.levels.floor.min(new.levels.tissue - least_contrast);
     new
 }

@@ -111,7 +111,7 @@ impl Parts {
         }
 
         // A longer glottis gathers more evidence, and so do the shadows around it.
-        let relative_length = patch.size.length / 80.0;
+        let relative_length = patch.size.length / USUAL_LENGTH;
         let unit = 255.0 * CONTRAST * relative_length * libm::sqrt(relative_length) / sensitivity;
         let stronger =
             |best: Part, part: Part| if part.strength() > best.strength() { part } else { best };

@@ -72,15 +72,13 @@ impl Ramp {
     }
 
     pub fn apply<P: Pixel>(self, level: Level, pixels: &[P], out: &mut [u8]) {
-        dispatch!(level, _simd => self.apply_inline(pixels, out));
-    }
-
-    #[inline(always)]
-    fn apply_inline<P: Pixel>(self, pixels: &[P], out: &mut [u8]) {
-        for (out, &pixel) in out.iter_mut().zip(pixels) {
-            let above = scaled(pixel).saturating_sub(self.zero).min(self.span) << self.shift;
-            let byte = ((u32::from(above) * u32::from(self.gain)) >> 16) as u16;
-            *out = (byte + self.lift).min(255) as u8;
-        }
+        let Self { zero, span, shift, gain, lift } = self;
+        dispatch!(level, _simd => {
+            for (out, &pixel) in out.iter_mut().zip(pixels) {
+                let above = scaled(pixel).saturating_sub(zero).min(span) << shift;
+                let byte = ((u32::from(above) * u32::from(gain)) >> 16) as u16;
+                *out = (byte + lift).min(255) as u8;
+            }
+        });
     }
 }

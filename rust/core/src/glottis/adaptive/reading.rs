@@ -6,7 +6,8 @@ use core::ops::Range;
 
 use fearless_simd::dispatch;
 
-use super::patch::{Axis, Patch};
+use super::axis::Axis;
+use super::patch::Patch;
 use super::ramp::Ramp;
 use super::samples::halve;
 use crate::{Frame, Image, Level, Pixel};

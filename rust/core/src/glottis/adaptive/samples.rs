@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 
 use super::constants::*;
 use super::grid::Grid;
-use super::ramp::{Levels, scaled};
+use super::ramp::scaled;
 use crate::kernels::morphology::{Filter, Plane, Radius, mean_up};
 use crate::{Frame, Image, Level, Pixel, Shape};
 
@@ -22,6 +22,15 @@ pub fn sampled_frames(block_frames: usize) -> impl Iterator<Item = usize> {
         let [start, stop] = [sample, sample + 1].map(|edge| edge * block_frames / count);
         start + (((sample * 40_503 % 65_536) * (stop - start)) >> 16)
     })
+}
+
+/// The levels of a block.
+#[derive(Clone, Copy)]
+pub struct Light {
+    pub black: f64,
+    /// The typical level of the lit part of the view.
+    pub lit: f64,
+    pub white: f64,
 }
 
 /// One surveyed frame.
@@ -110,8 +119,7 @@ impl<P: Pixel> Samples<P> {
         self.taken.retain(|sample| least > 0.0 && (sample.structure > least || same_light(sample)));
     }
 
-    /// The darkest cell and the typical level of the lit part of the view; and the level of white.
-    pub fn light(&self) -> (Levels, f64) {
+    pub fn light(&self) -> Light {
         let cells = (self.taken.len() * self.grid.shape.pixels()) as f64;
         let black = f64::from(self.taken.iter().map(|sample| sample.darkest).min().unwrap_or(0));
         let white = self.taken.iter().map(|sample| sample.brightest).max().unwrap_or(0);
@@ -123,7 +131,7 @@ impl<P: Pixel> Samples<P> {
         let weighted = (squares - black * (2.0 * sum - black * cells)) / above;
         let lit = (above / cells + weighted) / 2.0;
         let white = f64::from(white).min(black + WHITE_OVER_LIT * lit);
-        (Levels { floor: black, tissue: black + lit }, white)
+        Light { black, lit: black + lit, white }
     }
 }
 

@@ -16,6 +16,9 @@ const SIDE: usize = 8;
 /// The mean of a view, whatever the light.
 const MEAN: f32 = 512.0;
 
+const AROUND: [(i32, i32); 8] =
+    [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
+
 type View = [i16; SIDE * SIDE];
 
 /// What is taken from a frame.
@@ -54,8 +57,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(block_frames: usize) -> Self {
-        let views = Vec::with_capacity(block_frames.min(SAMPLES));
+    pub fn new() -> Self {
+        let views = Vec::with_capacity(SAMPLES);
         Self {
             rect: Rect::default(),
             used: 0,
@@ -107,7 +110,7 @@ impl Scene {
         grey: &mut Vec<P>,
     ) -> Likeness {
         let unmoved = self.compare_at(level, frame, (0, 0), grey);
-        if unmoved.mismatch <= MOVED_MISMATCH as f32 {
+        if unmoved.mismatch <= MOVED_MISMATCH as f32 || unmoved.mismatch.is_infinite() {
             return unmoved;
         }
         let (rect, limits) = (self.rect, frame.shape());
@@ -118,8 +121,8 @@ impl Scene {
         let (mut best, mut step) = (unmoved, self.width() as i32);
         for _ in 0..SHIFT_ROUNDS {
             let from = best.shift;
-            for (rows, columns) in [(-step, 0), (step, 0), (0, -step), (0, step)] {
-                let shift = (from.0 + rows, from.1 + columns);
+            for (rows, columns) in AROUND {
+                let shift = (from.0 + step * rows, from.1 + step * columns);
                 let other = fits(shift).then(|| self.compare_at(level, frame, shift, grey));
                 best = other.filter(|other| other.mismatch < best.mismatch).unwrap_or(best);
             }

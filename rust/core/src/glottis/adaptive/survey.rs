@@ -3,15 +3,17 @@
 
 use alloc::vec::Vec;
 
+use super::axis::{Axis, Zone};
 use super::constants::*;
 use super::levels::Gauge;
 use super::locate::Locator;
 use super::model::{Glottis, Model};
 use super::numbers::whole;
 use super::outline::Outline;
-use super::patch::{Axis, Patch, Size, Zone};
+use super::patch::{Patch, Size};
+use super::ramp::Levels;
 use super::region::weight_of;
-use super::samples::{SAMPLES, Samples, sampled_frames};
+use super::samples::{Light, SAMPLES, Samples, sampled_frames};
 use super::{Adaptive, AdaptiveSettings, Scratch};
 use crate::glottis::Progress;
 use crate::{Pixel, Rect, Video};
@@ -70,7 +72,7 @@ impl<P: Pixel> Survey<P> {
             glottis: Glottis::default(),
             patch: Patch::default(),
             searches: 0,
-            seen: Model::new(method, block_frames),
+            seen: Model::new(method),
         }
     }
 
@@ -191,7 +193,9 @@ impl<P: Pixel> Survey<P> {
         let line = zone.grown(whole(OTHER_REACH * length_of(zone)), 0);
         region.adopt(|pixel| line.holds(axis.sheared(pixel)));
         let zone = axis.zone_of(region.pixels());
-        self.glottis.levels = self.locator.range;
+        // Until they are measured, the floor is taken for black and the folds for white.
+        let Light { black, white, .. } = self.samples.light();
+        self.glottis.levels = Levels { floor: black, tissue: white };
         self.searches = 0;
         self.search(method, axis, zone, length_of(zone))
     }
@@ -205,8 +209,8 @@ impl<P: Pixel> Survey<P> {
         let size = Size { length, width: SEARCH_WIDTH * length, noise: SEARCH_NOISE };
         self.patch =
             Patch::new(axis, zone, size, SEARCH_GAP * length + cell, method.bounds, method.room)?;
-        self.gauge.restart(&self.patch, grid, &region.weights, weight_of(CORE));
         let core = weight_of(CORE);
+        self.gauge.restart(&self.patch, grid, &region.weights, core);
         for (weight, &active) in self.seen.weights.iter_mut().zip(&region.weights) {
             *weight = active.saturating_sub(core).saturating_mul(2);
         }
@@ -277,10 +281,16 @@ impl<P: Pixel> Survey<P> {
         self.seen.scene.restart(Rect { top, left, bottom, right }, glottis.levels, opens);
 
         // A gap that never closes is not active, but is open in most masks.
-        let from = weight_of(WEIGHT_FROM);
-        let cells = self.seen.weights.iter_mut().zip(active).zip(self.outline.open_in(LASTING));
-        for ((weight, &active), lasting) in cells {
-            *weight = if lasting { 255 } else { active.saturating_sub(from) };
+        let (from, unseen_from) = (weight_of(WEIGHT_FROM), weight_of(UNSEEN_FROM));
+        let open = self.outline.open_in(LASTING).zip(self.outline.open_in(0.0));
+        for ((weight, &active), (lasting, seen)) in
+            self.seen.weights.iter_mut().zip(active).zip(open)
+        {
+            *weight = if lasting {
+                255
+            } else {
+                active.saturating_sub(if seen { from } else { unseen_from })
+            };
         }
         Some(())
     }
