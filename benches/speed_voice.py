@@ -19,14 +19,14 @@ def row(hertz, folder):
     masks = rima.segment_glottis(video, FPS).masks
     repeats = PIECES * PIECE // len(video)
     long = rima.Segmentation.from_masks(rima.Masks.concatenate([masks] * repeats), FPS)
-    vibration = rima.measure_vibration(long)
+    vibration = rima.measure_vibration(long, threads=1)
     assert abs(vibration.f0_hz / hertz - 1) < 0.001, vibration
     frames = np.broadcast_to(made.video[0], long.masks.shape)
     segmenting, *times = race(
         lambda: rima.segment_glottis(video, FPS, threads=1),
         lambda: rima.measure_waveform(long),
-        lambda: rima.measure_vibration(long),
-        lambda: rima.measure_vibration(long).pvg,
+        lambda: rima.measure_vibration(long, threads=1),
+        lambda: rima.measure_vibration(long, threads=1).pvg,
         lambda: write_waveform_picture(folder / "a.png", vibration, frames),
         lambda: write_report(folder / "a.html", vibration, frames),
     )

@@ -158,3 +158,10 @@ def test_the_whole_chain():
     assert vibration.f0_hz == pytest.approx(173, rel=0.001)
     assert vibration.open_quotient == pytest.approx(0.581, abs=0.03)
     assert np.ptp(vibration.right_area) > 9 * np.ptp(vibration.left_area)
+
+
+def test_the_result_does_not_depend_on_the_threads():
+    masks = simulate_larynx(300, (64, 64), tilt_deg=9).masks
+    one, two = (measure_vibration(masks, 4000, threads=threads) for threads in (1, 2))
+    assert len(one.cycles) > 9
+    assert one.cycles.tobytes() == two.cycles.tobytes()

@@ -36,6 +36,7 @@ def write_measures(
     video: Frames | None,
     options: MeasureOptions,
     name: str,
+    threads: int | None = None,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Measure a segmentation, or take a measured waveform, and write the files about it.
 
@@ -52,6 +53,7 @@ def write_measures(
             mirrored=options.mirrored,
             open_level=options.open_level,
             stretch=options.voiced,
+            threads=threads,
         )
         if options.overlay:
             write_overlay(folder / "overlay.mp4", result, video)

@@ -56,7 +56,7 @@ class GlottisJob:
         with ThreadPoolExecutor(1, thread_name_prefix="rima-saver") as saver:
             saving = saver.submit(segmentation.save, place.folder / "segmentation.npz")
             sections, measures = write_measures(
-                place.folder, segmentation, video, self.measuring, source.name
+                place.folder, segmentation, video, self.measuring, source.name, place.threads
             )
             saving.result()
         write_area(

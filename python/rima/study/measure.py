@@ -73,7 +73,9 @@ class MeasureJob:
             facts, settings = describe_segmentation(measured), measured.settings
         write_area(place.folder / "area.csv", measured.area, measured.fps, measured.first_frame)
         name = folder_stem(source)
-        sections, row = write_measures(place.folder, measured, video, self.options, name)
+        sections, row = write_measures(
+            place.folder, measured, video, self.options, name, place.threads
+        )
         write_summary(place.folder, place.name, facts | {"settings": settings} | sections)
         about = {"notes": "", "settings": json.dumps(settings), "rima_version": rima.__version__}
         return facts | row | about

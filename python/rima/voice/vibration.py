@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rima._core import geometry
+from rima._threads import thread_count
 from rima.glottis.limits import checked_fps
 from rima.glottis.result import Segmentation
 from rima.voice._signal import median
@@ -17,7 +18,13 @@ from rima.voice.kymogram import Kymogram, grey_blocks, sample_lines
 from rima.voice.measures import SIDE_MEASURES, Measure, Measured, as_table, summarise
 from rima.voice.midline import POSTERIOR_SIDES, checked_midline, checked_posterior, track_midline
 from rima.voice.symmetry import LEAST_SYMMETRY_FOR_PHASE, symmetry
-from rima.voice.waveform import OPEN_LEVEL, Stretch, checked_stretch, measure_waveform
+from rima.voice.waveform import (
+    OPEN_LEVEL,
+    Stretch,
+    Waveform,
+    checked_open_level,
+    checked_stretch,
+)
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -66,32 +73,44 @@ class Vibration(Measured):
         positions: int,
         open_level: float,
         stretch: Stretch | None,
+        threads: int,
     ) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         self.segmentation, self.mirrored = segmentation, mirrored
         self.positions = (np.arange(positions) + 0.5) / positions
         self.posterior = posterior if midline is None else None
-        masks, first = segmentation.masks, segmentation.first_frame
-        self._found = ~np.isnan(segmentation.area)
-        if midline is None:
+        area, first = segmentation.area, segmentation.first_frame
+        self._found = ~np.isnan(area)
+        start, stop = checked_stretch(stretch, first, len(area))
+        # The cycles need the midline only for their last measure, so both are found at once.
+        with ThreadPoolExecutor(1, thread_name_prefix="rima-midline") as other:
+            placing = other.submit(self._place_midline, midline, posterior, fps)
+            if threads == 1:
+                placing.result()
+            self.waveform = Waveform(
+                area.copy(), fps, first, open_level, (start, stop), placing.result
+            )
+            placing.result()
+        chosen = self.midlines[start - first : stop - first]
+        opens = area[start - first : stop - first] > 0
+        self.midline: Floats = median((chosen[opens] if opens.any() else chosen).T).T
+        self._add_side_measures()
+
+    def _place_midline(
+        self, given: ArrayLike | None, posterior: str, fps: float | None
+    ) -> Floats | None:
+        """Set the midlines and the areas on their sides. Returns their lengths."""
+        masks = self.segmentation.masks
+        if given is None:
             window = max(round(_WINDOW_S * (fps or 0)), _WINDOW_FRAMES)
             self.midlines, sides = track_midline(masks, self._found, posterior, window)
             self.midline_source = "closure" if masks.runs.size else "none"
         else:
-            self.midlines = checked_midline(midline, len(masks), masks.frame_shape)
+            self.midlines = checked_midline(given, len(masks), masks.frame_shape)
             sides = geometry.sides(masks, self.midlines.reshape(-1, 4))[:, :2]
             self.midline_source = "user"
-        start, stop = checked_stretch(stretch, first, len(masks))
-        chosen = self.midlines[start - first : stop - first]
-        opens = segmentation.area[start - first : stop - first] > 0
-        self.midline: Floats = median((chosen[opens] if opens.any() else chosen).T).T
-
         self.left_area, self.right_area = self._by_side(sides)
-        self.waveform = measure_waveform(
-            segmentation, fps, open_level=open_level, stretch=stretch, length_px=self._lengths()
-        )
-        self._add_side_measures()
-
-    def _lengths(self) -> Floats | None:
         if self.midline_source == "none":
             return None
         return np.asarray(np.hypot(*(self.midlines[:, 1] - self.midlines[:, 0]).T))
@@ -251,6 +270,7 @@ def measure_vibration(
     positions: int = 64,
     open_level: float = OPEN_LEVEL,
     stretch: Stretch | None = None,
+    threads: int | None = None,
 ) -> Vibration:
     """Find the midline, and measure each vocal fold's motion and the area waveform.
 
@@ -265,6 +285,7 @@ def measure_vibration(
         mirrored: Whether the picture is a mirror image, which swaps left and right.
         positions: At how many places along the midline the edges are measured.
         open_level, stretch: As for `measure_waveform`.
+        threads: How many cores to use, all by default. The result does not depend on it.
 
     >>> import rima
     >>> made = rima.simulate_larynx(200, (96, 96), tilt_deg=20)
@@ -279,6 +300,7 @@ def measure_vibration(
     if not len(segmentation):
         raise ValueError("there are no frames to measure")
     fps = checked_fps(fps) or segmentation.fps
+    level, cores = checked_open_level(open_level), thread_count(threads)
     return Vibration(
-        segmentation, fps, midline, posterior, bool(mirrored), positions, open_level, stretch
+        segmentation, fps, midline, posterior, bool(mirrored), positions, level, stretch, cores
     )

@@ -15,6 +15,8 @@ from rima.voice.cycles import decibels, find_cycles
 from rima.voice.measures import DEFINITIONS, SIDE_MEASURES, Measure, Measured, as_table, summarise
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from numpy.typing import ArrayLike, NDArray
 
     from rima.voice._signal import Floats
@@ -59,7 +61,7 @@ class Waveform(Measured):
         first_frame: int,
         open_level: float,
         stretch: tuple[int, int],
-        length_px: Floats | None,
+        find_lengths: Callable[[], Floats | None],
     ) -> None:
         self.area, self.fps, self.first_frame = area, fps, first_frame
         self.open_level, self.stretch = open_level, stretch
@@ -76,6 +78,7 @@ class Waveform(Measured):
         self._events = found
         start, period, rate = found["start"], found["period"], fps or math.nan
         times = start, found["peaks"], start + period, start / rate, period / rate
+        length_px = find_lengths()
         lengths = None if length_px is None else np.interp(found["peaks"], self.frames, length_px)
         columns, self.measures = _measures(found, fps, lengths)
         self.cycles = as_table(dict(zip(_TIMES, times, strict=True)) | columns)
@@ -256,4 +259,4 @@ def measure_waveform(
     searched = checked_stretch(stretch, first_frame, len(values))
     level = checked_open_level(open_level)
     lengths = None if length_px is None else _checked_lengths(length_px, len(values))
-    return Waveform(values, checked_fps(fps), first_frame, level, searched, lengths)
+    return Waveform(values, checked_fps(fps), first_frame, level, searched, lambda: lengths)
