@@ -55,6 +55,8 @@ def _separator(text: str) -> str:
 
 def _header(top: list[list[str]], is_name: Callable[[str], bool]) -> tuple[list[str], int]:
     """The columns' names with their units, and the index of the first row under them."""
+    if top and top[0] == ["", "0"]:  # As pandas names a series that has no name.
+        return top[0], 1
     wordy = [index for index, row in enumerate(top) if _is_text(row)]
     named = [index for index in wordy if any(map(is_name, top[index]))]
     # The header is the last row that names a known column; under it may come a row of units.
@@ -89,7 +91,9 @@ class Sheet:
 
     def _split(self, text: str, is_name: Callable[[str], bool]) -> None:
         if self._separator == " ":  # A unit in brackets belongs to the name before it.
-            text = re.sub(r" +(?=[(\[])|^# +(?=\S+ +\S+.*\s+[-\d])", "", text, flags=re.MULTILINE)
+            text = re.sub(
+                r"(?<! ) ++(?=[(\[])|^# ++(?=.*+\n *+[-\d])", "", text, flags=re.MULTILINE
+            )
         source = io.StringIO(text, newline=None)
         reader = csv.reader(source, delimiter=self._separator, skipinitialspace=True)
         rows = [
@@ -110,7 +114,7 @@ class Sheet:
 
     def _check_rows(self) -> None:
         names, first = len(self.header), list(filter(None, self._rows[0]))
-        if self.header and first == ["-"]:
+        if first == ["-"]:
             raise ValueError(
                 f"line {self.lines[0]}: is '-' a unit or a frame? Remove it, or write NaN there"
             )
