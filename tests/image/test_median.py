@@ -97,3 +97,10 @@ def test_threads_change_nothing():
 def test_refusals_name_the_cause(arguments, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         median_filter(**{"input": np.zeros((4, 4), np.uint8), **arguments})
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "i8"])
+@pytest.mark.parametrize("shape", [(3, 4), (9, 257), (22, 600)])
+def test_the_5x5_window_equals_scipys_across_strips(simd_level, shape, dtype):
+    image = np.random.default_rng(0).uniform(0, 255, shape).astype(dtype)
+    np.testing.assert_array_equal(median_filter(image, 5), ndimage.median_filter(image, 5))

@@ -12,7 +12,7 @@ from rima.image.levels import Array
 from rima.image.reading import MAX_CHANNELS
 from rima.io.limits import MAX_IMAGE_PIXELS, check_image_size
 from rima.io.pictures import like_first, open_picture
-from rima.io.tiff import declared_frames, decode_page
+from rima.io.tiff import declared_frames, decode_page, open_file
 
 with needed_for("reading TIFF"):
     from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
@@ -26,9 +26,7 @@ _MAX_SAMPLES = 4 * MAX_IMAGE_PIXELS
 
 def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
     """The samples without alpha, and the orientation that is left to apply."""
-    # For these dialects tifffile would load every page at once, even those of a loop.
-    opened = TiffFile(path, is_lsm=False, is_ndpi=False, is_scanimage=False)
-    with opened as tiff, ExitStack() as stack:
+    with open_file(path) as tiff, ExitStack() as stack:
         pages: list[TiffPage] = []
         for page in _pages(tiff):
             if not pages or not page.is_reduced:
