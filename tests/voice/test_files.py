@@ -26,6 +26,7 @@ def table(tmp_path, text, encoding="utf-8", column=None):
         "Fläche\r0\r1234,5\rNaN\r7\r",
         "# made by a script\n0.0e+00\n1.2345e+03\nnan\n7.0e+00\n",
         "0,0\n1,1234.5\n3,7\n",
+        'area\n0\n1234.5\n""\n7\n',
         ",0\n0,0\n1,1234.5\n3,7\n",
         "frame area\n0 0\n1 1234.5\n2 nan\n3 7\n",
         "Time (s)  Area (px)\n0.000  0 \n0.001  1234.5 \n0.002  NaN \n0.003  7 \n",
@@ -72,6 +73,10 @@ def test_a_space_parts_thousands_unless_the_rows_are_counted_before_it(tmp_path)
     assert table(tmp_path, "1 200\n2 350\n3 100\n").area.tolist() == [200, 350, 100]
 
 
+def test_a_table_in_which_nothing_was_found(tmp_path):
+    assert np.isnan(table(tmp_path, "frame,area\n0,\n1,\n").area).tolist() == [True, True]
+
+
 def test_a_named_column_and_a_late_first_frame(tmp_path):
     text = "frame,a,b\n500,3,2\n501,1,4\n"
     for column in ("B", "3"):
@@ -98,6 +103,7 @@ def test_a_named_column_and_a_late_first_frame(tmp_path):
         ("time,area\n999 ms,1\n1 s,2\n", "column 1 mixes units"),
         ("frame,area\n0,1\n1,12 5\n", "line 3: '12 5' is not a number"),
         ("frame glottal area\n0 1\n1 5\n", "header does not fit"),
+        ("area\ninf\n1\n", "line 2: the area is infinite"),
         ("area\n1\n1e999\n", "line 3: the area is infinite"),
         ("PK\3\4\24\0\0\0", "save the table as CSV"),
     ],

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "#div/0!", "#value!", "#num!"}
 _SUMMARIES = {"mean", "average", "median", "sum", "total", "min", "max", "sd", "std", "stdev"}
-_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?|[+-]?(?i:inf|infinity)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*(pixel|second|frame).*|a\.u\.|[^\W\d]{1,4}\^?2?|[-#]?", re.IGNORECASE
@@ -94,7 +94,9 @@ class Sheet:
             text = re.sub(
                 r"(?<! ) ++(?=[(\[])|^# ++(?=.*+\n *+[-\d])", "", text, flags=re.MULTILINE
             )
-        source = io.StringIO(text, newline=None)
+        # pandas writes a missing value in a single column as "".
+        lines = io.StringIO(text, newline=None)
+        source = ("nan" if line.strip() == '""' else line for line in lines)
         reader = csv.reader(source, delimiter=self._separator, skipinitialspace=True)
         rows = [
             (reader.line_num, list(map(str.strip, row))) for row in reader if "".join(row).strip()

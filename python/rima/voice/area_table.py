@@ -66,7 +66,7 @@ def _area_column(sheet: Sheet, roles: dict[int, str | None], wanted: str | None)
     names = [sheet.name(column) or str(column + 1) for column in range(max(roles) + 1)]
     if wanted is None:
         found = [column for column, name in enumerate(sheet.header) if _role(name) == "area"]
-        found = [column for column in found if names[column].casefold() == "area"] or found
+        found = [column for column in found if sheet.name(column).casefold() == "area"] or found
         found = found or [column for column, role in roles.items() if role is None]
     else:
         keys = {column: (names[column].casefold(), str(column + 1)) for column in roles}
