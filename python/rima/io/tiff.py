@@ -44,8 +44,8 @@ _LEVELS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
 def open_tiff(path: Path, threads: int) -> Video:
     """A page for each frame. Only pages are looked at: some kinds of series name other files."""
     with open_file(path) as tiff:
-        places = places_of_pages(path, tiff)
         first = _page(tiff)
+        places = places_of_pages(path, tiff)
         frames = declared = declared_frames(tiff, first)
         # ImageJ describes only the first page of a stack above 4 GB.
         if len(places) > 1 or not _is_mappable(first):
@@ -101,7 +101,7 @@ def places_of_pages(path: Path, tiff: TiffFile) -> list[int]:
     layout, size = tiff.tiff, tiff.filehandle.size
     count, pointer = struct.Struct(layout.tagnoformat), struct.Struct(layout.offsetformat)
     places: dict[int, None] = {}
-    place = _page(tiff).offset
+    place = tiff.pages.first.offset
     with path.open("rb") as file, suppress(struct.error, OverflowError, OSError, ValueError):
         while 0 < place < size and place not in places and len(places) <= MAX_FRAMES:
             file.seek(place)
