@@ -178,3 +178,9 @@ def test_a_tiff_without_pixels_is_refused_by_name(tmp_path):
         tiff.pages.first.tags["ImageWidth"].overwrite(0)
     with pytest.raises(ValueError, match=r"a\.tif"):
         segment_image(tmp_path / "a.tif")
+
+
+def test_a_picture_may_be_wider_than_a_frame(tmp_path):
+    wide = np.tile(GREY[:3], 150)
+    tifffile.imwrite(tmp_path / "a.tif", wide)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), wide)

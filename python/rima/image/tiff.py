@@ -1,6 +1,5 @@
 """A TIFF as one picture, which may have bands."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +11,10 @@ from rima.image.levels import Array
 from rima.image.reading import MAX_CHANNELS
 from rima.io.limits import MAX_IMAGE_PIXELS, check_image_size
 from rima.io.pictures import like_first, open_picture
-from rima.io.tiff import declared_frames, decode_page, open_file
+from rima.io.tiff import declared_frames, decode_page, open_file, places_of_pages
 
 with needed_for("reading TIFF"):
-    from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
+    from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -28,7 +27,10 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
     """The samples without alpha, and the orientation that is left to apply."""
     with open_file(path) as tiff, ExitStack() as stack:
         pages: list[TiffPage] = []
-        for page in _pages(tiff):
+        if not tiff.pages:
+            raise ValueError("is cut off or damaged: it has no first page")
+        for number in range(len(places_of_pages(path, tiff))):
+            page = tiff.pages.get(number).aspage()
             if not pages or not page.is_reduced:
                 pages.append(page)
             _check_size(pages, bands=bands)
@@ -47,21 +49,6 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
         layers = [like_first(layer, layers[0], "a later page")[0] for layer in layers]
         return np.dstack(layers), orientation
     return layers[0], orientation
-
-
-def _pages(tiff: TiffFile) -> Iterator[TiffPage]:
-    """tifffile would go round a loop of pages for ever, and take a broken chain for a short one."""
-    seen: set[int] = set()
-    for page in tiff.pages:
-        if page.offset in seen:
-            break
-        seen.add(page.offset)
-        yield page.aspage()
-    else:
-        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-        if seen and not any(tiff.filehandle.read(tiff.tiff.offsetsize)):
-            return
-    raise ValueError(f"is cut off or damaged: its pages break off after {len(seen):,}")
 
 
 def _check_size(pages: list[TiffPage], *, bands: bool) -> None:
