@@ -25,8 +25,10 @@ _EDGE_LEVELS = np.arange(30, 71, 2) / 100
 _SENSITIVITIES = 4.0 ** np.arange(-2, 3)
 # The IoU, summed over the marks, that an edge level 0.1 from the default or a sensitivity of 4 must
 # gain. A few marks can favour a setting by chance.
-_EDGE_PENALTY = 0.12
-_SENSITIVITY_PENALTY = 0.04
+_EDGE_PENALTY = 0.08
+_SENSITIVITY_PENALTY = 0.1
+# A setting that is worse by this much summed IoU has 1/e of the weight.
+_CHANCE = 0.15
 _LEAST_IOU = 0.2
 
 
@@ -82,7 +84,11 @@ def calibrate(
             "recording and that frames count from 0, or give a box around the glottis"
         )
     gains = iou.sum(axis=1) - [_penalty(settings) for settings in candidates]
-    return candidates[int(gains.argmax())]
+    # The mean of the good settings carries over to other frames better than the best one does.
+    weights = np.exp((gains - gains.max()) / _CHANCE)
+    values = [(settings.edge_level, np.log(settings.sensitivity)) for settings in candidates]
+    edge_level, log_sensitivity = np.average(values, axis=0, weights=weights)
+    return AdaptiveSettings(round(edge_level, 3), round(np.exp(log_sensitivity), 3))
 
 
 def _penalty(settings: AdaptiveSettings) -> float:

@@ -33,6 +33,7 @@ class _Outline(NamedTuple):
     axis: Axis
     size: Size
     swing: float
+    is_edge: bool
 
 
 def final_patch(axis: Axis, zone: Box, size: Size, bounds: Box, frame: tuple[int, ...]) -> Patch:
@@ -119,9 +120,12 @@ def _outline(
         return None
     rows, width = (float(np.sort(values)[max(len(found) - 2, 0)]) for values in (lengths, widths))
     size = Size(max(rows * patch.axis.stretch, 5.0 * grid.cell), width, 0.0)
+    is_edge = rows > max(
+        k.EDGE_SPAN * patch.axis.turn(*frames.shape[1:])[0], k.EDGE_SLENDER * width
+    )
     least, most = np.sort(areas)[[len(areas) // 8, -1 - len(areas) // 8]]
     axis, swing = Axis.of(total, k.OUTLINE_BIAS), 1 - least / max(most, 1)
-    return _Outline(np.array(found), np.sum(cells, axis=0), axis, size, swing)
+    return _Outline(np.array(found), np.sum(cells, axis=0), axis, size, swing, is_edge)
 
 
 def model_of(block: Array, roi: Box | None) -> Model | None:
@@ -134,14 +138,16 @@ def model_of(block: Array, roi: Box | None) -> Model | None:
     (top, bottom), (left, right) = grid.index(*(np.reshape(bounds, (2, 2)) - [[0], [1]]).T)
     box[top : bottom + 1, left : right + 1] = True
     if sighting := by_vibration(samples, box, roi is not None):
-        model = _measured(block, samples, sighting, bounds)
+        model = _measured(block, samples, sighting, bounds, roi is not None)
         if model is None or model.strength > 1:
             return model
     sighting = by_shape(samples, box, roi is not None)
-    return sighting and _measured(block, samples, sighting, bounds)
+    return sighting and _measured(block, samples, sighting, bounds, roi is not None)
 
 
-def _measured(block: Array, samples: Samples, sighting: Sighting, bounds: Box) -> Model | None:
+def _measured(
+    block: Array, samples: Samples, sighting: Sighting, bounds: Box, boxed: bool
+) -> Model | None:
     shape = block.shape[1:]
     grid = Grid(*shape)
     frames = block[np.array(samples.frames)[sighting.order]]
@@ -164,7 +170,7 @@ def _measured(block: Array, samples: Samples, sighting: Sighting, bounds: Box) -
             patch, frames[:: math.ceil(len(frames) / 11)], core > 0, levels, sighting.vibrating
         )
         outline = levels and _outline(patch, _visited(frames), 2 * core, levels, grid)
-        if levels is None or outline is None:
+        if levels is None or outline is None or (outline.is_edge and not boxed):
             return None
         axis, size = outline.axis, outline.size
         visited = grid.centres(

@@ -52,6 +52,9 @@ pub const REST_SMOOTH: f64 = 0.0015;
 pub const CLEAR_VALLEY: f64 = 0.1;
 pub const CLEAR_OVER_BACKGROUND: f64 = 8.0;
 pub const ROUGHEST: f64 = 0.015;
+/// What spans this share of the frame, and is this many times longer than wide, is an edge.
+pub const EDGE_SPAN: f64 = 0.85;
+pub const EDGE_SLENDER: f64 = 14.0;
 /// In the user's box: the factor on the strength of vibration, and the strength of a clear valley.
 pub const BOX_TRUST: f64 = 10.0;
 pub const BOXED_STRENGTH: f64 = 2.0;
@@ -72,7 +75,7 @@ pub const SEARCH_SENSITIVITY: f64 = 6.0;
 pub const WIDTH_RANK: f64 = 0.8;
 /// The shares of the rough masks in which a cell is open if it is in the zone, and a lasting gap.
 pub const VISITED: f64 = 0.15;
-pub const LASTING: f64 = 0.4;
+pub const LASTING: f64 = 0.3;
 
 // The patch
 
@@ -119,7 +122,7 @@ pub const LEAST_DEPTH: f64 = 0.42;
 pub const MEAN_SHARE: f64 = 0.25;
 pub const DARKEST_SHARE: f64 = 0.16;
 /// The part of the way down to the edge level that those two stand for. The floor's weight is the rest.
-pub const LOCAL_SHARE: f64 = 0.2;
+pub const LOCAL_SHARE: f64 = 0.205;
 /// A pixel of the glottis lies at least this far below the walls on both sides.
 pub const VALLEY_DEPTH: f64 = 0.17;
 
@@ -134,7 +137,7 @@ pub const WEIGHT_FROM: f64 = 0.2;
 pub const UNSEEN_FROM: f64 = 0.45;
 /// The least evidence for the main part and for another, in a glottis of the usual length.
 pub const USUAL_LENGTH: f64 = 80.0;
-pub const MAIN_EVIDENCE: f64 = 0.13;
+pub const MAIN_EVIDENCE: f64 = 0.11;
 pub const PART_EVIDENCE: f64 = 0.05;
 /// A part counts fully if it is this many times longer than wide.
 pub const SLENDER: f64 = 2.0;

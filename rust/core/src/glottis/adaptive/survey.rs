@@ -249,11 +249,15 @@ impl<P: Pixel> Survey<P> {
         }
     }
 
-    /// Fits the final patch to the rough masks.
+    /// Fits the final patch to the rough masks, unless they show only the edge of something.
     fn plan_patch(&mut self, method: &Adaptive) -> Option<()> {
         let (grid, active) = (method.grid, &self.locator.region.weights);
         let (rows, width) = self.outline.extent()?;
         let length = (rows * self.patch.axis.stretch()).max(5.0 * grid.cell() as f64);
+        let frame_rows = self.patch.axis.turn((method.shape.rows, method.shape.columns)).0 as f64;
+        if rows > EDGE_SPAN * frame_rows && rows > EDGE_SLENDER * width && !method.boxed {
+            return None;
+        }
         let columns = grid.map().columns;
         let visited = self.outline.open_in(VISITED).zip(active).enumerate();
         let pixels = visited
@@ -280,7 +284,7 @@ impl<P: Pixel> Survey<P> {
         let opens = |pixel| self.outline.ever_open(grid.index(pixel));
         self.seen.scene.restart(Rect { top, left, bottom, right }, glottis.levels, opens);
 
-        // A gap that never closes is not active, but is open in most masks.
+        // A gap that never closes is not active, but is open in many masks.
         let (from, unseen_from) = (weight_of(WEIGHT_FROM), weight_of(UNSEEN_FROM));
         let open = self.outline.open_in(LASTING).zip(self.outline.open_in(0.0));
         for ((weight, &active), (lasting, seen)) in
