@@ -14,7 +14,9 @@ start = time.perf_counter()
 import numpy
 middle = time.perf_counter()
 import rima
-print(middle - start, time.perf_counter() - middle)
+imported = time.perf_counter()
+rima.segment_glottis
+print(middle - start, imported - middle, time.perf_counter() - imported)
 assert not {"av", "PIL", "tifffile", "matplotlib", "jinja2", "rich", "typer"} & set(sys.modules)
 """
 
@@ -27,13 +29,14 @@ def main():
     options = arguments(__doc__)
     compileall.compile_dir(Path(rima.__file__).parent, quiet=1)  # As pip does on installing.
     imports = [map(float, python("-c", TIME_IMPORTS).split()) for _ in range(7)]
-    numpy, added = map(min, zip(*imports, strict=True))
+    numpy, added, first_use = map(min, zip(*imports, strict=True))
     assert "glottis" in python("-m", "rima", "--help")
     bare, help = race(lambda: python("-c", ""), lambda: python("-m", "rima", "--help"), rounds=7)
     times = {
         "Python starting and ending": bare,
         "`import numpy`": numpy,
         "`import rima` after that": added,
+        "Loading `rima.segment_glottis` on its first use": first_use,
         "`rima --help`, the whole process": help,
     }
     rows = [(name, f"{seconds * 1000:.0f} ms") for name, seconds in times.items()]

@@ -1,37 +1,46 @@
 """Find the glottis in high-speed video, measure the voice, and segment still images."""
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING
 
-from rima import kernels
 from rima._core import __version__
-from rima.glottis import (
-    AdaptiveSettings,
-    GlottisStream,
-    Masks,
-    PlanarSettings,
-    PlanarSteps,
-    Score,
-    Segmentation,
-    calibrate,
-    inspect_planar,
-    load_segmentation,
-    score,
-    segment_glottis,
-)
-from rima.image import (
-    Compression,
-    ImageSegmentation,
-    ImageSettings,
-    compress_image,
-    read_image,
-    score_image,
-    segment_image,
-    tune_image,
-)
-from rima.io import Video, open_video
-from rima.simulate import LarynxParameters, SimulatedLarynx, simulate_larynx
-from rima.voice import Kymogram, Measure, Vibration, Waveform, measure_vibration, measure_waveform
+
+if TYPE_CHECKING:
+    from rima import kernels, reference, report
+    from rima.glottis import (
+        AdaptiveSettings,
+        GlottisStream,
+        Masks,
+        PlanarSettings,
+        PlanarSteps,
+        Score,
+        Segmentation,
+        calibrate,
+        inspect_planar,
+        load_segmentation,
+        score,
+        segment_glottis,
+    )
+    from rima.image import (
+        Compression,
+        ImageSegmentation,
+        ImageSettings,
+        compress_image,
+        read_image,
+        score_image,
+        segment_image,
+        tune_image,
+    )
+    from rima.io import Video, open_video
+    from rima.simulate import LarynxParameters, SimulatedLarynx, simulate_larynx
+    from rima.voice import (
+        Kymogram,
+        Measure,
+        Vibration,
+        Waveform,
+        measure_vibration,
+        measure_waveform,
+    )
 
 __all__ = [
     "AdaptiveSettings",
@@ -61,6 +70,8 @@ __all__ = [
     "measure_waveform",
     "open_video",
     "read_image",
+    "reference",
+    "report",
     "score",
     "score_image",
     "segment_glottis",
@@ -70,8 +81,18 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    # Few programs need these, so they load on first use.
-    if name in ("reference", "report"):
+_AREAS = ("io", "glottis", "voice", "image", "simulate")
+
+
+def __getattr__(name: str) -> object:
+    # Each part loads on first use, so that a program pays only for what it calls.
+    if name in (*_AREAS, "kernels", "reference", "report"):
         return import_module(f"rima.{name}")
+    for area in _AREAS if name in __all__ else ():
+        if name in (module := import_module(f"rima.{area}")).__all__:
+            return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module 'rima' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
