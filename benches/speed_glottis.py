@@ -1,5 +1,6 @@
 """The default method in memory, beside the same idea in NumPy and OpenCV."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import cv2
@@ -43,18 +44,29 @@ def rate(frames, seconds):
     return f"{round(frames / seconds, -2 if frames / seconds > 5000 else 0):,.0f}"
 
 
+def side_by_side(video):
+    """Two whole runs at once, which share nothing: the most that this machine's cores can gain."""
+    with ThreadPoolExecutor(1) as other:
+        other.submit(one_thread, video)
+        one_thread(video)
+
+
 def by_clip(chosen, yardstick):
-    totals = np.zeros(3)
+    totals = np.zeros(4)
     for name, clip in chosen:
         video = repeated(clip)
         two_threads = partial(rima.segment_glottis, video, threads=2)
         result = one_thread(video)
         assert np.array_equal(result.masks.runs, two_threads().masks.runs)
-        times = race(partial(in_blocks, yardstick, video), seconds=0, rounds=2)
-        times += race(partial(one_thread, video), two_threads, seconds=0.3)
+        own = partial(one_thread, video), two_threads, partial(side_by_side, video)
+        # rima's runs are short, so each round has several of them.
+        best, *others = race(partial(in_blocks, yardstick, video), *4 * own, seconds=0, rounds=5)
+        times = [best, *np.reshape(others, (4, 3)).min(axis=0)]
         totals += times
-        yield name, *compared(FRAMES, *times), f"{overlap(result, yardstick(video[:BLOCK])):.2f}"
-    yield "all", *compared(FRAMES * len(chosen), *totals), ""
+        agreement = f"{overlap(result, yardstick(video[:BLOCK])):.2f}"
+        yield name, *compared(FRAMES, *times[:3]), f"{2 * times[1] / times[3]:.2f}x", agreement
+    ceiling = f"{2 * totals[1] / totals[3]:.2f}x"
+    yield "all", *compared(FRAMES * len(chosen), *totals[:3]), ceiling, ""
 
 
 def compared(frames, theirs, one, two):
@@ -133,7 +145,8 @@ def main():
     clip = chosen[0][1]
     table = partial(publish, write=options.write, timed=True)
     rates = ["Yardstick, frames/s", "rima, frames/s", "Ratio"]
-    header = ["Clip", *rates, "Two threads, frames/s", "Over one thread", "IoU with the yardstick"]
+    header = ["Clip", *rates, "Two threads, frames/s", "Over one thread", "Two runs at once"]
+    header += ["IoU with the yardstick"]
     table("glottis-speed", header, by_clip(chosen, yardstick))
     table("glottis-forms", ["Input", "Size", *rates], by_form(options.data, clip, yardstick))
     table("glottis-levels", ["SIMD level", "Frames/s"], by_level(clip))
