@@ -56,12 +56,6 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> bytes:
     return table.encode("ascii" if table.isascii() else "utf-8-sig")
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Write a table, whole or not at all."""
-    with replacing(path) as partial:
-        partial.write_bytes(csv_bytes(header, rows))
-
-
 def write_json(path: Path, value: Any) -> None:
     """Write strict JSON, whole or not at all."""
     with replacing(path) as partial:
