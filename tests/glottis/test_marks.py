@@ -85,6 +85,21 @@ def test_calibration_learns_a_narrower_way_of_marking(larynx, tmp_path):
     assert after.open_iou > before.open_iou + 0.05
 
 
+def test_calibration_reads_only_the_blocks_with_marks(larynx):
+    class LazyFrames:
+        """Slices as an HDF5 data set does."""
+
+        def __len__(self):
+            return 3000
+
+        def __getitem__(self, frames):
+            assert isinstance(frames, slice) and frames.stop <= 300
+            return larynx.video[frames]
+
+    marks = {frame: larynx.masks[frame] for frame in range(0, 20, 4)}
+    assert rima.calibrate(LazyFrames(), marks) == rima.calibrate(larynx.video, marks)
+
+
 def test_calibration_refuses_marks_that_cannot_teach(larynx):
     frame = larynx.area.argmax()
     with pytest.raises(ValueError, match="do not match"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def calibrate(
     """
     if isinstance(source, str | os.PathLike):
         source = open_video(source, threads=threads)
-    video = source if isinstance(source, Video) else np.asarray(source)
+    video: Any = source
     name = video.path.stem if isinstance(video, Video) else None
     shape = video.frame_shape if isinstance(video, Video) else ArraySource(video, None).frame_shape
     frames, marked = marked_frames(marks, range(len(video)), shape, name)
@@ -73,7 +73,7 @@ def calibrate(
     for block in np.unique(frames // BLOCK_FRAMES):
         (inside,) = np.nonzero(frames // BLOCK_FRAMES == block)
         start = max(min(int(block) * BLOCK_FRAMES, len(video) - BLOCK_FRAMES), 0)
-        pixels = video[start : start + BLOCK_FRAMES]
+        pixels = np.asarray(video[start : start + BLOCK_FRAMES])
         for row, settings in zip(iou, candidates, strict=True):
             result = segment_glottis(pixels, roi=roi, threads=threads, settings=settings)
             row[inside] = compare(result, frames[inside] - start, marked[inside]).iou
