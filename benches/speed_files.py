@@ -79,9 +79,9 @@ def folder_of(suffix):
 def with_av(path):
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        stream.thread_count = 1
+        stream.codec_context.thread_count = 1
         converter = av.video.reformatter.VideoReformatter()
-        grey = "gray16le" if stream.format.name == "gray16le" else "gray"
+        grey = "gray16le" if stream.codec_context.format.name == "gray16le" else "gray"
         for frame in container.decode(stream):
             converter.reformat(frame, format=grey, threads=1).to_ndarray()
 

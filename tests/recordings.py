@@ -21,7 +21,7 @@ def as_colour(frames):
 
 
 def write_video(path, frames, codec="ffv1", pixels=None, *, rate=25, times=None, **options):
-    """`options` go to the encoder, but `container_options` and `source` (the array's format)."""
+    """`options` go to the encoder, but `container_options`, `title` and the array's `source`."""
     frames = iter(frames)
     first = next(frames)
     source = (
@@ -33,11 +33,13 @@ def write_video(path, frames, codec="ffv1", pixels=None, *, rate=25, times=None,
             (3, 2): "rgb48le",
         }[first.ndim, first.itemsize]
     )
-    container_options = options.pop("container_options", {})
+    container_options, title = options.pop("container_options", {}), options.pop("title", None)
     with av.open(f"file:{path}", "w", container_options=container_options) as container:
         stream = container.add_stream(codec, rate=rate, options=options)
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = pixels or source
+        if title:
+            container.metadata["title"] = stream.metadata["title"] = title
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
+        stream.codec_context.pix_fmt = pixels or source
         number, array = 0, first
         while array is not None:
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(array), format=source)

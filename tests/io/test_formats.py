@@ -11,6 +11,7 @@ from PIL import Image
 import recordings as write
 import rima
 from recordings import LOSSLESS, LOSSLESS_DEEP, numbered_frames
+from rima.io.container import ContainerVideo
 
 CASES = [(name, 8) for name in LOSSLESS] + [(name, 12) for name in LOSSLESS_DEEP]
 
@@ -68,6 +69,25 @@ def test_colour_becomes_grey_by_the_one_rule(tmp_path, name, writer):
     colour = np.random.default_rng(0).integers(0, 256, (6, 9, 14, 3), np.uint8)
     expected = [np.asarray(Image.fromarray(frame).convert("L")) for frame in colour]
     np.testing.assert_array_equal(rima.open_video(writer(tmp_path / name, colour))[:], expected)
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mov"])
+def test_tags_in_latin_1_do_no_harm(tmp_path, name):
+    frames = numbered_frames(6)
+    path = write.write_video(tmp_path / name, frames, "libx264", qp="0", title="Mxller")
+    assert path.read_bytes().count(b"Mxller") == 2
+    path.write_bytes(path.read_bytes().replace(b"Mxller", "Müller".encode("latin-1")))
+    np.testing.assert_array_equal(rima.open_video(path)[:], frames)
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_bottom_up_avi_is_upright_both_decoded_and_mapped(tmp_path, colour):
+    frames = numbered_frames(6, (22, 27))
+    path = write.write_bitmap_avi(tmp_path / "a.avi", write.as_colour(frames) if colour else frames)
+    decoded = ContainerVideo(path, threads=1)
+    mapped = decoded.mapped()
+    assert mapped is not decoded
+    np.testing.assert_array_equal([decoded[:], mapped[:]], [frames, frames])
 
 
 def test_a_palette_is_applied(tmp_path):

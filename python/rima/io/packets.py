@@ -39,7 +39,6 @@ def open_container(path: Path) -> InputContainer:
             f"file:{path}",
             options=DECODER_LIMITS,
             container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="ignore",
         )
     except (FileNotFoundError, PermissionError):
         raise

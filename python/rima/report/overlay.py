@@ -65,12 +65,13 @@ def write_overlay(
 
     with replacing(path) as partial, av.open(str(partial.absolute()), "w") as container:
         stream = container.add_stream("h264", _PLAYBACK_FPS, {"preset": "superfast", "crf": "22"})
+        codec = stream.codec_context
         for index, picture in enumerate(_pictures(result, video)):
             if not index:
                 zoom = 2 if max(picture.shape) <= _DOUBLED_UP_TO else 1
                 # H.264 needs even sides.
-                stream.height, stream.width = ((zoom * side + 1) & ~1 for side in picture.shape[:2])
+                codec.height, codec.width = ((zoom * side + 1) & ~1 for side in picture.shape[:2])
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-            frame = frame.reformat(stream.width, stream.height, "yuv420p", interpolation="POINT")
+            frame = frame.reformat(codec.width, codec.height, "yuv420p", interpolation="POINT")
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
