@@ -3,13 +3,15 @@
 import errno
 import os
 
+import rima
+
 
 def shout(source, place):
     """Write the input in capitals, or go wrong in the way that its text asks for."""
     text = source.read_text()
     (place.folder / "first.txt").write_text(text.upper())
     if text == "bad":
-        raise ValueError(f"{source}: is bad")
+        rima.open_video(source)
     if text == "fault":
         raise KeyError("fault")
     if text == "crash":

@@ -3,7 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from rima._core import __version__
+try:
+    from rima._core import __version__
+except ImportError as error:
+    error.add_note(
+        "rima's installation is broken, as its compiled core does not load: reinstall it"
+    )
+    raise
 
 if TYPE_CHECKING:
     from rima import kernels, reference, report

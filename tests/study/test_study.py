@@ -46,7 +46,7 @@ def test_a_bad_input_gets_its_reason_and_the_others_finish(threads):
     rows = table()
     assert [row["status"] for row in rows] == ["ok", "failed", "failed", "failed", "ok"]
     assert rows[0] == dict(input="a.in", folder="a", status="ok", error="", letters="4", missing="")  # noqa: C408
-    assert rows[1]["error"] == "b.in: is bad"
+    assert rows[1]["error"].startswith("b.in: is not a recording")
     assert "KeyError" in rows[2]["error"]
     assert rows[3]["error"] == "d.in: No such file or directory"
     assert visible() == ["a", "cohort.csv", "e"]
@@ -191,7 +191,7 @@ def test_a_folder_whose_record_is_unreadable_is_not_rimas(text):
 
 
 def test_odd_names_stay_text_and_stay_inside_the_folder():
-    names = ["=1+1.in", "@a.in", "a;-1.in", "...in", "cohort.csv.in", "é" * 125 + ".in", 'a,"\n.in']
+    names = ["=1+1.in", "@a.in", "a;-1.in", ". .in", "cohort.csv.in", "é" * 125 + ".in", 'a,"\n.in']
     assert not any(outcome.error for outcome in run(*map(put, names)))
     rows = table()
     assert [row["input"] for row in rows[:3]] == ["'=1+1.in", "'@a.in", "a;'-1.in"]

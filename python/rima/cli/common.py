@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rima._optional import needed_for
+from rima.cli.failures import print_failure
 from rima.io.errors import printable
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def run_study(
             done, reused = done + 1, reused + outcome.reused
             if outcome.error:
                 failed += 1
-                print(f"rima: {outcome.error}", file=sys.stderr, flush=True)
+                print_failure(outcome.error, outcome.trace)
             else:
                 print("\n".join(map(printable, show(outcome).split("\n"))), flush=True)
             bar(done, total)

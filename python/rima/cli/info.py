@@ -1,14 +1,14 @@
 """`rima info`: what rima sees in a recording."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rima.cli.common import Fps, fact_lines, rate_text
+from rima.cli.failures import print_error
 from rima.io import Video, open_video
-from rima.io.errors import EXPECTED, describe, printable
+from rima.io.errors import printable
 
 
 def register(app: typer.Typer) -> None:
@@ -25,8 +25,8 @@ def info(
     for path in inputs:
         try:
             print(_describe(open_video(path, fps)))
-        except EXPECTED as error:
-            print(f"rima: {describe(error)}", file=sys.stderr)
+        except Exception as error:
+            print_error(error)
             failed = True
     raise typer.Exit(failed)
 

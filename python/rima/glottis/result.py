@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rima._atomic import StrPath
+from rima._faults import is_broken_code
 from rima.glottis.limits import Box, checked_box, checked_fps
 from rima.glottis.masks import Masks
 
@@ -126,6 +127,8 @@ def load_segmentation(path: StrPath) -> Segmentation:
     try:
         return _checked(*archive.read(path))
     except (ValueError, TypeError, OverflowError) as error:
+        if is_broken_code(error):
+            raise
         raise ValueError(f"{path}: cannot be read as a segmentation: {error}") from None
 
 

@@ -11,7 +11,7 @@ from rima.image.levels import Array
 from rima.image.reading import MAX_CHANNELS
 from rima.io.limits import MAX_IMAGE_PIXELS, check_image_size
 from rima.io.pictures import like_first, open_picture
-from rima.io.tiff import declared_frames, decode_page, open_file, places_of_pages
+from rima.io.tiff import check_tags, declared_frames, decode_page, open_file, places_of_pages
 
 with needed_for("reading TIFF"):
     from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffPage
@@ -32,6 +32,7 @@ def read_tiff(path: Path, *, bands: bool) -> tuple[Array, object]:
         for number in range(len(places_of_pages(path, tiff))):
             page = tiff.pages.get(number).aspage()
             if not pages or not page.is_reduced:
+                check_tags(page)
                 pages.append(page)
             _check_size(pages, bands=bands)
         if declared_frames(tiff, pages[0]) > len(pages):

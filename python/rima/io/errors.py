@@ -5,10 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rima._faults import is_damage, is_fault, versions
 from rima.io.limits import MAX_HEADER_BYTES
 
-# What bad input, a full disk or a small install raise. Anything else is a fault in rima.
-EXPECTED = (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError)
+
+def explain(error: BaseException) -> str:
+    """The line that a user is shown for a failure. A fault in rima is called one."""
+    if not is_fault(error):
+        return describe(error)
+    return (
+        "stopped by a fault in rima or its installation, not in the input: "
+        f"{type(error).__name__}: {describe(error)} ({versions()}). "
+        "`rima --traceback ...` shows where"
+    )
 
 
 def describe(error: BaseException) -> str:
@@ -33,18 +42,17 @@ def _is_control(code: int) -> bool:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong while reading `path` into an error that starts with its name."""
+    """Start the error for a bad file with its name. A fault in rima passes through as it is."""
     try:
         yield
-    except (ModuleNotFoundError, MemoryError, FileNotFoundError, PermissionError):
+    except (ModuleNotFoundError, MemoryError, FileNotFoundError, PermissionError, _NamedError):
         raise
-    except _NamedError:
-        raise
-    except ValueError as error:
-        raise _NamedError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    except Exception as error:  # Decoders raise all kinds of things on damaged files.
+    except Exception as error:
+        if is_fault(error) and not is_damage(error):
+            raise
         cause = getattr(error, "strerror", None) or error
-        raise _NamedError(f"{path}: is damaged or cannot be read: {cause}") from None
+        verdict = "" if isinstance(error, ValueError) else "is damaged or cannot be read: "
+        raise _NamedError(f"{path}: {verdict}{cause}") from error
 
 
 class _NamedError(ValueError):

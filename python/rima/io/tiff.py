@@ -122,27 +122,45 @@ def _page(tiff: TiffFile, places: Sequence[int] = (), number: int = 0) -> TiffPa
     elif not tiff.pages:
         raise ValueError("is cut off or damaged: it has no first page")
     page = TiffPage(tiff, number) if number else tiff.pages.first
+    check_tags(page)
     check_frame_size(page.imagelength, page.imagewidth)
     if page.imagedepth > 1 or page.samplesperpixel > 4:
         raise ValueError(f"has pages of shape {page.shape}, which are not grey or colour frames")
     return page
 
 
+def check_tags(page: TiffPage) -> None:
+    """Refuse a page whose layout is not given in whole numbers. tifffile passes on any value."""
+    sizes = (page.imagelength, page.imagewidth, page.imagedepth, page.samplesperpixel)
+    starts, lengths = page.dataoffsets, page.databytecounts
+    numbers = (*sizes, page.bitspersample, *starts, *lengths)
+    if not all(isinstance(number, int | np.integer) and number >= 0 for number in numbers):
+        raise ValueError(f"is damaged: the tags of page {page.index} make no sense")
+    if not starts or len(starts) != len(lengths):
+        raise ValueError(f"is cut off or damaged: the data of page {page.index} is missing")
+
+
 def declared_frames(tiff: TiffFile, first: TiffPage) -> int:
     """The length that ImageJ or tifffile wrote into the first page's description."""
-    axes: list[Any] = []
+    axes: list[int] = []
     if first.is_imagej:
         about = tiff.imagej_metadata or {}
-        axes = [about.get(name, 1) for name in ("frames", "slices", "channels")]
-        axes = axes if math.prod(axes) > 1 else [about.get("images", 1)]
+        axes = _counts([about.get(name, 1) for name in ("frames", "slices", "channels")])
+        axes = axes if math.prod(axes) > 1 else _counts([about.get("images", 1)])
     elif (first.shaped_description or "").startswith("{"):
-        shape = json.loads(first.description)["shape"]
+        shape = _counts(json.loads(first.description).get("shape"))
         while shape[-1:] == [1] and first.shape[-1] != 1:
             shape.pop()
         axes = shape[: -len(first.shape)]
     if sum(size > 1 for size in axes) > 1:
         raise ValueError(f"is a stack along several axes, {axes}: save one channel, over time")
     return int(math.prod(axes))
+
+
+def _counts(stated: Any) -> list[int]:
+    if not isinstance(stated, list) or not all(isinstance(count, int) for count in stated):
+        raise ValueError("is damaged: its description does not give its shape in whole numbers")
+    return stated
 
 
 def _is_mappable(page: TiffPage) -> bool:
@@ -155,8 +173,10 @@ def _data_offsets(tiff: TiffFile, places: list[int]) -> Frames | None:
     # A TiffFrame reads little more than where a page's data starts.
     frames = (TiffFrame(tiff, n, offset=at, keyframe=first) for n, at in enumerate(places))
     try:
-        offsets = np.array([frame.dataoffsets[0] for frame in frames])
-    except (RuntimeError, ValueError, struct.error):
+        offsets = np.array([frame.dataoffsets[0] for frame in frames], np.int64)
+    except (RuntimeError, ValueError, OverflowError, IndexError, struct.error):
+        return None
+    if offsets.min() < 0:
         return None
     # A page of another size shows as another step to the next, so each step is looked at once.
     _, examples = np.unique(np.diff(offsets), return_index=True)
@@ -200,7 +220,7 @@ def decode_page(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
     """By itself tifffile lacks LZW, JPEG and odd depths, which Pillow has."""
     size = page.parent.filehandle.size
     strips = zip(page.dataoffsets, page.databytecounts, strict=True)
-    if not page.dataoffsets or not all(0 < at < at + count <= size for at, count in strips):
+    if not all(0 < at < at + count <= size for at, count in strips):
         raise ValueError(f"is cut off or damaged: the data of page {page.index} is missing")
     is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE
     if (
@@ -210,6 +230,8 @@ def decode_page(page: TiffPage, in_pillow: Callable[[], Image]) -> Frames:
         and (page.photometric in _LEVELS or is_inverted)
     ):
         samples = page.asarray(maxworkers=1)
+        if not samples.size:
+            raise ValueError(f"is damaged: page {page.index} holds no samples")
         samples = np.moveaxis(samples, 0, -1) if page.axes == "SYX" else samples
         return ~samples if is_inverted else samples
     if page.bitspersample > 8 and (page.samplesperpixel > 1 or is_inverted):

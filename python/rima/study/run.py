@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import rima
+from rima._faults import trace_of
 from rima._threads import thread_count
-from rima.io.errors import EXPECTED, describe
+from rima.io.errors import describe, explain
 from rima.io.listing import natural_key
 from rima.io.tables import csv_bytes, plain
 from rima.study import folders
@@ -44,6 +45,7 @@ class Outcome(NamedTuple):
     row: Row | None = None
     error: str | None = None
     reused: bool = False
+    trace: str = ""  # The error's traceback, as text, which can leave a worker process.
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,18 @@ class _Task:
                 place = Workplace(staged, threads, progress, str(self.input))
                 row = plain({"input": self.input, **self.work(self.source, place)})
                 folder = folders.publish(staged, self.folder, replace(self.record, row=row))
-        except Exception as error:
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in Rust is no Exception.
             return self.failure(error)
         return Outcome(self.input, folder, row)
 
     def failure(self, error: BaseException) -> Outcome:
         folders.mark_outdated(self.folder, self.record.owner)
-        cause = describe(error).replace(str(self.source), str(self.input))
-        if not isinstance(error, EXPECTED):
-            cause = f"the work on it broke down ({type(error).__name__}: {cause})"
+        cause = explain(error).replace(str(self.source), str(self.input))
         name = describe(ValueError(self.input))
-        return Outcome(self.input, error=cause if cause.startswith(name) else f"{name}: {cause}")
+        line = cause if cause.startswith(name) else f"{name}: {cause}"
+        return Outcome(self.input, error=line, trace=trace_of(error))
 
 
 @dataclass
