@@ -177,6 +177,23 @@ def test_the_demo_comes_near_the_truth(capsys):
     assert float(row["mean_iou"]) > 0.8
     assert f"{float(row['mean_iou']):.3f}" in capsys.readouterr().out
     assert Path("out/demo/report.html").exists()
+    assert (summary("demo")["format"], row["fps_source"]) == ("Matroska, ffv1", "container")
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("rima.io.greying.Greying.__call__", lambda _, frame: frame.to_ndarray()[None, ::-1]),
+        ("rima.io.packets._FORMATS", "avi"),
+        ("rima.io.container.LOWEST_CAPTURE_RATE", np.inf),
+    ],
+    ids=["upside down", "refused", "no rate"],
+)
+def test_the_demo_fails_if_reading_video_is_broken(monkeypatch, capsys, name, broken):
+    monkeypatch.setattr("rima.cli.demo._FRAMES", 20)
+    monkeypatch.setattr(name, broken)
+    assert rima_status("demo", "-o", "out") == 1
+    assert "fault in rima or its installation" in capsys.readouterr().err
 
 
 def test_help_loads_no_heavy_library():

@@ -7,6 +7,7 @@ import numpy as np
 import typer
 
 import rima
+from rima._optional import needed_for
 from rima.cli.common import Out, fact_lines, run_study
 from rima.cli.glottis import in_full
 from rima.glottis.methods import settings_for
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from rima.study import Outcome, Row, Workplace
 
 _FRAMES = 400
-_RECORDING = "recording.npy"
+_RECORDING = "recording.mkv"
 
 
 def register(app: typer.Typer) -> None:
@@ -32,13 +33,11 @@ def demo(out: Out = Path("rima-demo")) -> None:
 
 
 def _simulate_and_analyse(_: Path, place: "Workplace") -> "Row":
-    from rima.io.tables import write_json
     from rima.report.outputs import MeasureOptions
     from rima.study.glottis import GlottisJob
 
     larynx = rima.simulate_larynx(_FRAMES)
-    np.save(place.folder / _RECORDING, larynx.video)
-    write_json((place.folder / _RECORDING).with_suffix(".meta"), {"Sampling rate (Hz)": larynx.fps})
+    _record(place.folder / _RECORDING, larynx)
     job = GlottisJob("adaptive", settings_for("adaptive", None), MeasureOptions())
     row = job(place.folder / _RECORDING, place._replace(name="simulated larynx"))
     score = rima.score(rima.load_segmentation(place.folder / "segmentation.npz"), larynx.masks)
@@ -48,6 +47,29 @@ def _simulate_and_analyse(_: Path, place: "Workplace") -> "Row":
         "true_max_area_px": larynx.area.max(),
         "true_f0_hz": larynx.parameters.f0_hz,
     }
+
+
+def _record(path: Path, larynx: "rima.SimulatedLarynx") -> None:
+    """Write a lossless video, and see that it reads back the same."""
+    with needed_for("the demo"):
+        import av
+
+    _, rows, columns = larynx.video.shape
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(
+            "ffv1", round(larynx.fps), width=columns, height=rows, pix_fmt="gray"
+        )
+        for frame in larynx.video:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
+        container.mux(stream.encode())
+    # This file is sound, so whatever is said against it is a fault.
+    try:
+        video = rima.open_video(path)
+        is_same = video.fps == larynx.fps and np.array_equal(video, larynx.video)
+    except ValueError as error:
+        raise RuntimeError(f"the demo's own video is refused: {error}") from error
+    if not is_same:
+        raise RuntimeError("the demo's own video reads back with other frames or another rate")
 
 
 def _show(outcome: "Outcome") -> str:
