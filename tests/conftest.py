@@ -17,6 +17,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Python imports sitecustomize from there, in every process that a test starts.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).with_name("startup")), os.environ.get("PYTHONPATH")])
+)
+
 
 @pytest.fixture(params=simd.available())
 def simd_level(request):

@@ -192,7 +192,8 @@ def test_refusals_name_the_cause(call, cause):
 @pytest.mark.parametrize("dtype", ["u1", "i2", "u8", "f4"])
 def test_multiotsu_names_an_empty_bin_where_scikit_image_does(dtype):
     image = np.repeat([3, 100, 101, 200, 203], [50, 9, 9, 9, 9]).astype(dtype)
-    expected = filters.threshold_multiotsu(image)
+    # Not every NumPy lets scikit-image count uint64.
+    expected = filters.threshold_multiotsu(image.astype("i8") if dtype == "u8" else image)
     np.testing.assert_array_equal(kernels.threshold_multiotsu(image), expected, strict=True)
 
 
