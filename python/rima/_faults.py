@@ -43,18 +43,13 @@ def _is_refusal(error: BaseException) -> bool:
     """Whether a `raise` in rima, or the core, turned something down."""
     import dis
 
+    if type(error).__module__ == "rima._core":
+        return True
     steps = _steps(error)
     if not steps or not re.match(r"rima\b", _module(frame := steps[-1].tb_frame)):
         return False
-    instruction = dis.opname[frame.f_code.co_code[steps[-1].tb_lasti]]
-    if instruction == "RAISE_VARARGS":
-        return isinstance(error, ValueError | TypeError | OSError | ModuleNotFoundError)
-    # The core leaves no frame, so it is known by a call from a module that imports it.
-    names = (
-        str(value) for value in frame.f_globals.values() if isinstance(value, type | type(sys))
-    )
-    calls_core = "CALL" in instruction and any("rima._core" in name for name in names)
-    return calls_core and type(error) is ValueError
+    is_raised = dis.opname[frame.f_code.co_code[steps[-1].tb_lasti]] == "RAISE_VARARGS"
+    return is_raised and isinstance(error, ValueError | TypeError | OSError | ModuleNotFoundError)
 
 
 def _steps(error: BaseException) -> list[TracebackType]:

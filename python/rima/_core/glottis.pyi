@@ -3,7 +3,16 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["BLOCK_FRAMES", "FEWEST_FRAMES", "SHORT_BLOCK_FRAMES", "PlanarInspector", "Segmenter"]
+__all__ = [
+    "BLOCK_FRAMES",
+    "FEWEST_FRAMES",
+    "SHORT_BLOCK_FRAMES",
+    "PlanarInspector",
+    "Segmenter",
+    "adaptive_constants",
+    "network_weights",
+    "run_network",
+]
 BLOCK_FRAMES: int
 FEWEST_FRAMES: int
 SHORT_BLOCK_FRAMES: int
@@ -27,3 +36,9 @@ class Segmenter:
 class PlanarInspector:
     def __new__(cls, task: _Task) -> PlanarInspector: ...
     def push(self, block: NDArray[Any]) -> dict[str, Any]: ...
+
+def adaptive_constants() -> dict[str, float]: ...
+def network_weights() -> list[NDArray[np.float32]]: ...
+def run_network(
+    floats: NDArray[np.float32], picture: NDArray[np.float32]
+) -> NDArray[np.float32]: ...

@@ -3,6 +3,7 @@
 import os
 
 from rima._atomic import StrPath
+from rima._core.glottis import FEWEST_FRAMES
 from rima._settings import Settings
 from rima.glottis.adaptive import AdaptiveSettings
 from rima.glottis.paper import PlanarSettings
@@ -12,6 +13,11 @@ SETTINGS: dict[str, type[Settings]] = {
     "planar": PlanarSettings,
     "rayleigh": PlanarSettings,
 }
+
+
+def fewest_frames(method: str) -> int:
+    """The method's shortest recording. The paper's methods need to see change."""
+    return 1 if method == "adaptive" else FEWEST_FRAMES
 
 
 def settings_for(method: str, settings: Settings | StrPath | None) -> Settings:

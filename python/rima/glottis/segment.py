@@ -8,12 +8,12 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from rima._atomic import StrPath
-from rima._core.glottis import FEWEST_FRAMES, Segmenter
+from rima._core.glottis import Segmenter
 from rima._settings import Settings
 from rima._threads import thread_count
 from rima.glottis.limits import checked_box, checked_fps
 from rima.glottis.masks import Masks
-from rima.glottis.methods import settings_for
+from rima.glottis.methods import fewest_frames, settings_for
 from rima.glottis.result import Segmentation
 from rima.glottis.sources import ArraySource, VideoSource, too_few_frames
 from rima.io import Video, open_video
@@ -33,11 +33,12 @@ def segment_glottis(
     settings: Settings | StrPath | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Segmentation:
-    """Find the glottis in every frame of a high-speed recording.
+    """Find the glottis in every frame of a recording.
 
     Args:
         source: an array (frames, rows, columns), or with a last axis of RGB or RGBA; a `Video`; or
-            a path. It is read a block at a time.
+            the path of a recording or of one picture. It is read a block at a time. One frame is
+            enough for the default method.
         fps: the capture rate. It overrides a file's own, and only sets the result's time axis.
         method: "adaptive", "planar" or "rayleigh".
         roi: a box (top, left, bottom, right) that holds the glottis; bottom and right are excluded.
@@ -67,7 +68,7 @@ def segment_glottis(
     with closing(reader.pieces(threads)) as pieces:
         for piece in pieces:
             done += len(piece)
-            if done < FEWEST_FRAMES:
+            if done < fewest_frames(method):
                 break
             task = (method, chosen, reader.frame_shape, box, 8 * piece.itemsize)
             segmenter = segmenter or Segmenter.batch(task, threads)
@@ -77,7 +78,7 @@ def segment_glottis(
             if progress and done < reader.expected_frames:
                 progress(done, reader.expected_frames)
     if segmenter is None:
-        error = too_few_frames(done, frames)
+        error = too_few_frames(done, frames, fewest_frames(method))
         raise ValueError(f"{source.path}: {error}") if isinstance(source, Video) else error
     if progress:
         progress(done, done)

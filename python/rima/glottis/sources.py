@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rima._core.glottis import BLOCK_FRAMES, FEWEST_FRAMES
+from rima._core.glottis import BLOCK_FRAMES
 from rima._layout import readable_frames
 from rima._levels import is_levels, level_converter
 from rima.glottis.limits import checked_frame_shape
@@ -43,8 +43,8 @@ class ArraySource:
         self._first = np.asarray(array[:1])
         if len(array):
             self.frame_shape = _frame_shape((len(array), *self._first.shape[1:]))
-        if self.expected_frames < FEWEST_FRAMES:
-            raise too_few_frames(self.expected_frames, frames)
+        if not self.expected_frames:
+            raise too_few_frames(0, frames, 1)
 
     def pieces(self, threads: int) -> Generator[NDArray[Any]]:
         """The frames as uint8 or uint16, in whole blocks but for the last piece."""
@@ -93,10 +93,10 @@ class VideoSource:
         yield from self._video.blocks(size, self.first_frame, self._stop)
 
 
-def too_few_frames(found: int, frames: slice | None) -> ValueError:
+def too_few_frames(found: int, frames: slice | None, needed: int) -> ValueError:
     """The error for a recording, or a chosen range of it, that is too short."""
     where = f" in the range {frames.start}:{frames.stop}".replace("None", "") if frames else ""
-    return ValueError(f"too few frames: at least {FEWEST_FRAMES} are needed, got {found}{where}")
+    return ValueError(f"too few frames: the method needs at least {needed}, got {found}{where}")
 
 
 def colours(frames: NDArray[Any]) -> NDArray[Any]:
@@ -124,9 +124,9 @@ def _frame_shape(shape: tuple[int, ...]) -> tuple[int, int]:
     wanted = "frames must have the shape (frames, rows, columns) or (frames, rows, columns, 3 or 4)"
     match shape:
         case (_, _):
-            raise ValueError(f"{wanted}, got {shape}: one picture is too few frames")
+            raise ValueError(f"{wanted}, got {shape}: for one picture, pass picture[None]")
         case (rows, columns, 3 | 4) if min(rows, columns) >= _PICTURE_SIDE:
-            raise ValueError(f"{wanted}, got {shape}: one colour picture is too few frames")
+            raise ValueError(f"{wanted}, got {shape}: for one colour picture, pass picture[None]")
         case (_, _, _) | (_, _, _, 1 | 3 | 4):
             return checked_frame_shape(shape[1:3])
     raise ValueError(f"{wanted}, got {shape}")

@@ -22,7 +22,8 @@ def open_video(path: StrPath, fps: float | None = None, *, threads: int | None =
 
     Args:
         path: An AVI, MP4, MOV, MKV, GIF, Phantom `.cine`, Photron `.mraw` (or its header), TIFF
-            stack or `.npy` file, or a folder of pictures. Its content decides how it is read.
+            stack or `.npy` file, a folder of pictures, or one picture. Its content decides how it
+            is read.
         fps: The capture rate in frames/s. By default it comes from a sidecar file, else from
             timestamps, else from a container that claims 500 or more. It is never guessed.
         threads: How many threads may decode. By default, one for each core.
@@ -54,9 +55,9 @@ def open_video(path: StrPath, fps: float | None = None, *, threads: int | None =
 
 def _reader(path: Path, header: Path | None, threads: int) -> Video:
     if path.is_dir():
-        from rima.io.pictures import PictureFolder
+        from rima.io.pictures import PictureFiles
 
-        return PictureFolder(path, threads)
+        return PictureFiles(path, threads)
     file_size(path)
     if path.suffix.lower() == ".bld":
         raise ValueError(
@@ -94,7 +95,9 @@ def _reader_by_content(path: Path, threads: int) -> Video:
 
         return ContainerVideo(path, threads).mapped()
     if head.startswith(_PICTURE_SIGNATURES):
-        raise ValueError("is a single picture, not a recording: name the folder of frames instead")
+        from rima.io.pictures import PictureFiles
+
+        return PictureFiles(path, threads)
     raise ValueError(
         "is not a recording that rima can read: its content is not AVI, MP4, MOV, MKV, GIF, "
         "cine, TIFF or .npy"

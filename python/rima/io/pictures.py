@@ -24,18 +24,20 @@ _LARGEST_PICTURE_BYTES = 9 * MAX_FRAME_SIDE**2  # Four 16-bit channels, and head
 _PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "F"}
 
 
-class PictureFolder(SampleVideo):
-    """A file for each frame, in natural order."""
+class PictureFiles(SampleVideo):
+    """A file for each frame: those of a folder in natural order, or one alone."""
 
     def __init__(self, path: Path, threads: int) -> None:
-        self._files = list_pictures(path.absolute())
+        is_folder = path.is_dir()
+        self._files = list_pictures(path.absolute()) if is_folder else [path.absolute()]
         if not self._files:
             raise ValueError("holds no recording, and no PNG, BMP, JPEG or TIFF pictures")
         # With nothing to decompress, threads would only wait for one another.
         self._threads = 1 if self._files[0].suffix.lower() == ".bmp" else threads
         self._first = first = read_picture(self._files[0])
         shape = (first.shape[0], first.shape[1])
-        super().__init__(path, "folder of pictures", len(self._files), shape, first.dtype)
+        format = "folder of pictures" if is_folder else "picture"
+        super().__init__(path, format, len(self._files), shape, first.dtype)
         if doubt := _doubt_about_order([file.name for file in self._files]):
             self.notes.append(doubt)
 

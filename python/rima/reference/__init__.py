@@ -6,6 +6,7 @@ from rima.reference.grey import to_grey
 from rima.reference.image import segment_image
 from rima.reference.median import median_filter
 from rima.reference.mixture import fit_gmm
+from rima.reference.network import run_network
 from rima.reference.regions import label
 from rima.reference.temporal import temporal_tv
 from rima.reference.thresholds import classify, find_plateaus, threshold_multiotsu, threshold_otsu
@@ -19,6 +20,7 @@ __all__ = [
     "mask_moments",
     "mask_sides",
     "median_filter",
+    "run_network",
     "segment_glottis",
     "segment_image",
     "temporal_tv",

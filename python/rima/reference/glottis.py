@@ -44,8 +44,8 @@ def segment_glottis(
 ) -> Segmentation:
     """As `rima.segment_glottis` on an array. Neither `fps` nor `threads` changes these values."""
     video = np.asarray(source)[frames or slice(None)]
-    if video.ndim not in (3, 4) or len(video) < 2:
-        raise ValueError(f"expected at least 2 frames of rows and columns, got {video.shape}")
+    if video.ndim not in (3, 4) or len(video) < (1 if method == "adaptive" else 2):
+        raise ValueError(f"expected enough frames of rows and columns, got {video.shape}")
     video = to_grey(_levels(video[..., :3])) if video.ndim == 4 else _levels(video)
     box = None if roi is None else tuple(roi)
     decisions = _METHODS[method](_blocks(video), box, **(settings.as_dict() if settings else {}))

@@ -14,6 +14,7 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("Refusal", py.get_type::<support::Refusal>())?;
     let parts: [(&str, Register); 5] = [
         ("geometry", geometry::register),
         ("glottis", glottis::register),

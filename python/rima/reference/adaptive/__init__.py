@@ -1,64 +1,121 @@
 """The default method, block by block."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from rima.reference.adaptive import classify
-from rima.reference.adaptive import constants as k
-from rima.reference.adaptive.cells import Grid
-from rima.reference.adaptive.filters import Array
-from rima.reference.adaptive.patch import Box, Levels, Size
-from rima.reference.adaptive.survey import Model, final_patch, model_of
+from rima.reference.adaptive import outline as outlines
+from rima.reference.adaptive.keys import WHOLE_PATCH, Keys
+from rima.reference.adaptive.networks import Look, gather, look, overview
+from rima.reference.adaptive.outline import Outline
+from rima.reference.adaptive.pose import Pose
+from rima.reference.adaptive.search import Candidate, best_of, candidates
+from rima.reference.adaptive.shared import Array, Box, k
 
 
-def _join(old: Model | None, new: Model | None) -> tuple[Model | None, Levels | None]:
-    """The model for a block, and the levels to ease in from if they are not its own."""
-    if old is None:
-        return new, None
-    if new is not None and np.minimum(old.weights, new.weights).any():
-        pairs = zip(old.size, new.size, strict=True)
-        size = Size(*(was if abs(now - was) <= k.STEADY_SIZE * was else now for was, now in pairs))
-        least_contrast = (
-            k.KEPT_CONTRAST * old.levels.contrast / old.levels.tissue * new.levels.tissue
-        )
-        floor = min(new.levels.floor, new.levels.tissue - least_contrast)
-        return new._replace(size=size, levels=Levels(floor, new.levels.tissue)), old.levels
-    doubted = old._replace(strength=max(old.strength / k.DOUBT, 1.0))
-    return new if new is not None and new.strength >= doubted.strength else doubted, None
+class _Model(NamedTuple):
+    """Where a block shows the glottis, with its usual floor and light, and its keys."""
+
+    site: Candidate
+    floor: float
+    light: float
+    frame_light: float
+    keys: Keys
 
 
-def segment(
+class _Task(NamedTuple):
+    box: Box
+    is_boxed: bool
+    edge_level: float
+
+    @property
+    def least_score(self) -> float:
+        return float(k.LEAST_SCORE - self.is_boxed * k.BOX_TRUST)
+
+
+def _samples(block: Array, most: float) -> Array:
+    """A frame from each of equal stretches, at places that move by the golden ratio."""
+    count = min(len(block), int(k.SAMPLES))
+    numbers, edges = np.arange(count), np.arange(count + 1) * len(block) // count
+    frames = edges[:-1] + (numbers * 40_503 % 2**16 * np.diff(edges) >> 16)
+    return np.asarray(block[frames[numbers * most % count < most]])
+
+
+def _survey(block: Array, task: _Task) -> _Model | None:
+    others, searched = _samples(block, k.CONTEXT_SAMPLES), _samples(block, k.SEARCHED_SAMPLES)
+
+    def judge(frame: Array, pose: Pose) -> Look:
+        context = gather(pose, frame, others)
+        return look(context.most_open, pose, context)
+
+    hint = Candidate(Pose.filling(task.box), 0, 0, searched[0])
+    hints = [hint] if task.is_boxed and hint.pose.fits(block.shape[1:]) else []
+    proposals = (candidates(frame, others, task.box, (0, 1, 3, 2)) for frame in searched)
+    site = best_of(chain(hints, *proposals), judge, task.box, task.least_score)
+    if site is None:
+        return None
+    context = gather(site.pose, site.frame, others)
+    keys = Keys(site.pose)
+    for frame in _samples(block, k.SAMPLES):
+        if keys.lack(frame):
+            seen = look(frame, site.pose, context)
+            if seen.peak.odds > k.KEY_ODDS and seen.off < 1:
+                keys.add(frame, seen, outlines.drawn(seen, task.edge_level))
+    frame_lights = [view[1] for frame in others if (view := overview(frame, task.box))]
+    return _Model(site, context.floor, context.light, sum(frame_lights) / len(others), keys)
+
+
+def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Outline, Array] | None:
+    """With its pose and extent: from the keys that the frame resembles, or else from a search."""
+    hints, turns, floor, least = [], 0, np.inf, task.least_score
+    if model:
+        if blend := model.keys.blend(frame):
+            return model.site.pose, blend, model.keys.extent
+        hints = [model.site._replace(odds=k.HINT_ODDS, frame=frame)]
+        turns, floor, least = model.site.turns, model.floor, least - k.BLOCK_TRUST
+    tried = chain(hints, candidates(frame, frame[None], task.box, [turns]))
+    if not (found := best_of(tried, lambda frame, pose: look(frame, pose, floor), task.box, least)):
+        return None
+    return found.pose, outlines.drawn(look(frame, found.pose, floor), task.edge_level), WHOLE_PATCH
+
+
+def _is_shaded(frame: Array, outline: Outline, model: _Model | None, box: Box) -> bool:
+    if not model or not (view := overview(frame, box)):
+        return False
+    return bool(
+        outline.light / model.light < min(k.SHADE, k.LOCAL_SHADE * view[1] / model.frame_light)
+    )
+
+
+def decisions(
     blocks: Iterable[tuple[Array, Array]],
     roi: Box | None,
     edge_level: float = 0.5,
     sensitivity: float = 1.0,
-) -> Iterator[tuple[Array, bool, float]]:
-    """Each frame's mask, whether the glottis was found, and the confidence."""
+) -> Iterator[tuple[Array, dict[str, float] | None]]:
+    """Each frame's mask and, if the glottis was found, the cues of its confidence."""
     model = None
     for surveyed, served in blocks:
-        shape = served.shape[1:]
-        not_found = np.zeros(shape, bool), False, 0.0
-        model, earlier = _join(model, model_of(surveyed, roi))
-        laid = model and final_patch(*model[1:4], roi or (0, 0, shape[0], shape[1]), shape)
-        if model is None or laid is None or not laid.fits:
-            yield from [not_found] * len(served)
-            continue
-        for age, frame in enumerate(served):
-            mismatch, exposure, shift = model.scene.compare(frame)
-            patch = laid.moved(shift)
-            cells = Grid(*shape).index(patch.rows - shift[0], patch.columns - shift[1])
-            excess = exposure / min(max(exposure, 1 / k.EXPOSURE_SLACK), k.EXPOSURE_SLACK)
-            left = max(k.EASING_FRAMES - age, 0) / k.EASING_FRAMES
-            pairs = zip(model.levels, earlier or model.levels, strict=True)
-            levels = Levels(*((own + left * (was - own)) * excess for own, was in pairs))
-            seen = classify.reflectance(patch, frame, levels)
-            found = classify.glottis(patch, seen, model.weights[cells], edge_level, sensitivity)
-            if found is None or mismatch > (k.OPEN_MISMATCH if found[0].any() else 1):
-                yield not_found
-                continue
-            inside, clarity = found
-            mask = np.zeros(shape, bool)
-            mask[patch.rows[inside], patch.columns[inside]] = True
-            decision = max(clarity, 1) / (1 + clarity)
-            yield mask, True, model.strength / (1 + model.strength) * decision / (1 + mismatch)
+        task = _Task(roi or (0, 0, served.shape[1], served.shape[2]), roi is not None, edge_level)
+        model = _survey(surveyed, task) or model
+        for frame in served:
+            if found := _outline(frame, model, task):
+                pose, outline, extent = found
+                depths = outlines.depths_below(frame, pose, outline, extent, task.box)
+                mask = outlines.parts(depths, pose, sensitivity)
+                if mask is not None and (
+                    mask.any() or not _is_shaded(frame, outline, model, task.box)
+                ):
+                    yield mask, outlines.cues(bool(mask.any()), depths, outline)
+                    continue
+            yield np.zeros(frame.shape, bool), None
+
+
+def segment(
+    blocks: Iterable[tuple[Array, Array]], roi: Box | None, **settings: float
+) -> Iterator[tuple[Array, bool, float]]:
+    """Each frame's mask, whether the glottis was found, and the confidence."""
+    for mask, cues in decisions(blocks, roi, **settings):
+        yield mask, cues is not None, outlines.confidence(cues) if cues else 0.0

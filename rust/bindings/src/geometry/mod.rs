@@ -4,12 +4,11 @@ use numpy::{
     Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
     PyUntypedArrayMethods,
 };
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::geometry::{self, Midline, Moments, Sides};
 use rima_core::{Error, Run};
 
-use crate::support::value_error;
+use crate::support::{Refusal, value_error};
 
 const FRAMES_BETWEEN_SIGNAL_CHECKS: usize = 16_384;
 const MOST_POSITIONS: usize = 4096;
@@ -26,7 +25,7 @@ fn rows<'a, T: Element, const N: usize>(
     array: &'a PyReadonlyArray2<'_, T>,
 ) -> PyResult<&'a [[T; N]]> {
     if !array.is_c_contiguous() || array.shape()[1] != N {
-        return Err(PyValueError::new_err(format!("expected {N} columns in C order")));
+        return Err(Refusal::new_err(format!("expected {N} columns in C order")));
     }
     Ok(array.as_slice()?.as_chunks().0)
 }
@@ -99,7 +98,7 @@ fn edges<'py>(
 ) -> PyResult<Bound<'py, PyArray2<f32>>> {
     if !(1..=MOST_POSITIONS).contains(&positions) {
         let rule = format!("positions must be from 1 to {MOST_POSITIONS}, got {positions}");
-        return Err(PyValueError::new_err(rule));
+        return Err(Refusal::new_err(rule));
     }
     let lines = rows(&midlines)?;
     table(&masks, 2 * positions, |frame, runs, row| {

@@ -57,6 +57,9 @@ impl<P: Pixel, M: Method<P>> Batch<P, M> {
 
 impl<P: Pixel, M: Method<P>> Driver<P> for Batch<P, M> {
     fn push(&mut self, video: Video<'_, P>, decided: &mut Decided) -> Result<()> {
+        if self.frames_done == 0 {
+            self.method.check(video)?;
+        }
         let blocks: Vec<_> = blocks(video, self.frames_done)?.collect();
         let mut models = vec![Slot::from(self.model.take())];
         models.extend(blocks.iter().filter(|block| block.has_own_model).map(|_| Slot::new()));
@@ -109,18 +112,18 @@ fn queue<'a, P: Pixel, Model>(
 
 impl<P: Pixel, M: Method<P>> Worker<P, M> {
     fn run(&mut self, method: &M, job: Job<'_, P, M::Model>) {
+        let scratch = self.scratch.get_or_insert_with(|| method.new_scratch());
         match job {
             Job::Learn { block, previous, next } => {
                 let promise = Promise(next);
                 let survey = self.survey.get_or_insert_with(|| method.new_survey(BLOCK_FRAMES));
-                method.survey_whole(block, survey);
+                method.survey_whole(block, survey, scratch);
                 let mut model = method.new_model();
                 let Some(previous) = previous.wait() else { return };
                 method.join_whole(block, survey, previous, &mut model);
                 promise.0.get_or_init(|| Some(model));
             }
             Job::Classify { frames, model, age, decided } => {
-                let scratch = self.scratch.get_or_insert_with(|| method.new_scratch());
                 let Some(model) = model.wait() else { return };
                 for index in 0..frames.len() {
                     let frame = frames.frame(index);

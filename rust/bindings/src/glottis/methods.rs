@@ -1,10 +1,10 @@
 //! The methods by name.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::{Rect, Shape};
 
 use super::driver::AnyMethod;
+use crate::support::Refusal;
 
 /// The named method, set up from its Python settings.
 pub fn named(
@@ -17,6 +17,6 @@ pub fn named(
         "adaptive" => Ok(Box::new(super::adaptive::adaptive(shape, roi, settings)?)),
         "planar" => Ok(Box::new(super::paper::planar(shape, roi, settings)?)),
         "rayleigh" => Ok(Box::new(super::paper::rayleigh(shape, roi, settings)?)),
-        _ => Err(PyValueError::new_err(format!("there is no method {name:?}"))),
+        _ => Err(Refusal::new_err(format!("there is no method {name:?}"))),
     }
 }

@@ -1,12 +1,11 @@
 //! `rima._core.glottis`: frames in, run-length masks out.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::glottis::{BLOCK_FRAMES, FEWEST_FRAMES, Pace, SHORT_BLOCK_FRAMES};
 use rima_core::{Rect, Shape};
 
 use crate::support::arrays::{AnyFrames, video};
-use crate::support::value_error;
+use crate::support::{Refusal, value_error};
 use decided::{Arrays, Decided};
 use driver::{AnyDriver, Mode};
 
@@ -54,7 +53,7 @@ impl Segmenter {
                 let video = driver::of_shape(video(&frames)?, *shape)?;
                 py.detach(|| driver.push(video, decided))
             }
-            _ => return Err(PyValueError::new_err("frames of 8 and of 16 bits cannot be mixed")),
+            _ => return Err(Refusal::new_err("frames of 8 and of 16 bits cannot be mixed")),
         }
         .map_err(value_error)
     }
@@ -86,13 +85,16 @@ impl Segmenter {
 }
 
 fn finished() -> PyErr {
-    PyValueError::new_err("the stream has finished: make a new one for more frames")
+    Refusal::new_err("the stream has finished: make a new one for more frames")
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("BLOCK_FRAMES", BLOCK_FRAMES)?;
     module.add("FEWEST_FRAMES", FEWEST_FRAMES)?;
     module.add("SHORT_BLOCK_FRAMES", SHORT_BLOCK_FRAMES)?;
+    module.add_function(wrap_pyfunction!(adaptive::adaptive_constants, module)?)?;
+    module.add_function(wrap_pyfunction!(adaptive::network_weights, module)?)?;
+    module.add_function(wrap_pyfunction!(adaptive::run_network, module)?)?;
     module.add_class::<paper::PlanarInspector>()?;
     module.add_class::<Segmenter>()
 }

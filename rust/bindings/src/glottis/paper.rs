@@ -1,7 +1,6 @@
 //! The paper's two methods from their Python settings, and `planar`'s intermediate results.
 
 use numpy::{Element, PyArray1, PyReadonlyArrayDyn};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rima_core::glottis::Method;
@@ -13,7 +12,7 @@ use rima_core::{Pixel, Rect, Shape};
 use super::Task;
 use crate::support::arrays::{AnyFrames, video};
 use crate::support::simd::level;
-use crate::support::value_error;
+use crate::support::{Refusal, value_error};
 
 fn read(settings: &Bound<'_, PyAny>) -> PyResult<PlanarSettings> {
     Ok(PlanarSettings {
@@ -67,7 +66,7 @@ impl PlanarInspector {
         match (&mut self.model, block) {
             (AnyModel::U8(model), AnyFrames::U8(block)) => inspect(&self.method, model, &block),
             (AnyModel::U16(model), AnyFrames::U16(block)) => inspect(&self.method, model, &block),
-            _ => Err(PyValueError::new_err("frames of 8 and of 16 bits cannot be mixed")),
+            _ => Err(Refusal::new_err("frames of 8 and of 16 bits cannot be mixed")),
         }
     }
 }
@@ -81,7 +80,7 @@ fn inspect<'py, P: Pixel + Element>(
     let survey = py.detach(|| {
         let mut survey = method.new_survey(block.len());
         let previous = std::mem::replace(model, Method::<P>::new_model(method));
-        method.survey_whole(block, &mut survey);
+        method.survey_whole(block, &mut survey, &mut Method::<P>::new_scratch(method));
         method.join_whole(block, &mut survey, &previous, model);
         survey
     });

@@ -1,7 +1,6 @@
 //! Label images.
 
 use numpy::{Element, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::Pixel;
 use rima_core::kernels::label::{Bits, label as label_bits};
@@ -9,7 +8,7 @@ use rima_core::kernels::label::{Bits, label as label_bits};
 use super::signals::interruptible;
 use crate::support::arrays::{AnyFrames, video};
 use crate::support::simd::level;
-use crate::support::value_error;
+use crate::support::{Refusal, value_error};
 
 /// Numbers the components of a mask in `out`, which has its shape, and returns how many there are.
 /// `mask` has its lines as the rows of frames or, if `transposed`, as the columns of one.
@@ -22,7 +21,7 @@ pub fn label(
     mut out: PyReadwriteArrayDyn<'_, i32>,
 ) -> PyResult<usize> {
     if !out.is_c_contiguous() {
-        return Err(PyValueError::new_err("the labels must be in C order"));
+        return Err(Refusal::new_err("the labels must be in C order"));
     }
     let (py, sizes, out) = (out.py(), out.shape().to_vec(), out.as_slice_mut()?);
     let bits = match mask {

@@ -1,11 +1,11 @@
 //! Stored frames to grey ones. Each takes bytes (frames, rows, bytes of a row), a few at a time.
 
 use numpy::{Element, PyReadonlyArrayDyn, PyReadwriteArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::kernels::unpack;
 
 use super::check_length;
+use crate::support::Refusal;
 use crate::support::arrays::video;
 use crate::support::simd::level;
 
@@ -27,7 +27,7 @@ pub fn unpack_blue_first(
     let convert = match channels {
         3 => unpack::blue_first::<3>,
         4 => unpack::blue_first::<4>,
-        _ => return Err(PyValueError::new_err("a pixel must have 3 or 4 channels")),
+        _ => return Err(Refusal::new_err("a pixel must have 3 or 4 channels")),
     };
     by_rows(&stored, out, 8 * channels, |row, out| convert(level(), row, out))
 }

@@ -1,17 +1,17 @@
 //! NumPy arrays as the core's views, without copying.
 
 use numpy::{Element, PyReadonlyArray2, PyReadonlyArrayDyn, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::{Image, Layout, Pixel, Shape, Video};
 
 use super::value_error;
+use crate::support::Refusal;
 
 /// A C-ordered array as an image.
 pub fn image<'a, T: Element>(array: &'a PyReadonlyArray2<'_, T>) -> PyResult<Image<'a, T>> {
     // `as_slice` alone would accept Fortran order and misread it.
     if !array.is_c_contiguous() {
-        return Err(PyValueError::new_err("the array must be in C order"));
+        return Err(Refusal::new_err("the array must be in C order"));
     }
     let shape = Shape::new(array.shape()[0], array.shape()[1]);
     Image::new(array.as_slice()?, shape).map_err(value_error)
@@ -31,9 +31,9 @@ pub fn video<'a, P: Pixel + Element>(
 ) -> PyResult<Video<'a, P>> {
     let sizes = array.shape();
     if !matches!(sizes, [_, _, _] | [_, _, _, 3 | 4]) {
-        return Err(PyValueError::new_err("frames must be (frames, rows, columns[, 3 or 4])"));
+        return Err(Refusal::new_err("frames must be (frames, rows, columns[, 3 or 4])"));
     }
-    let unreadable = || PyValueError::new_err("the array must be aligned, with no negative stride");
+    let unreadable = || Refusal::new_err("the array must be aligned, with no negative stride");
     let blue_first = sizes.len() == 4 && array.strides()[3] < 0;
     let forwards =
         |axis: usize| array.strides()[axis] * if axis == 3 && blue_first { -1 } else { 1 };

@@ -7,7 +7,9 @@ pub mod threads;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
-/// The core's refusal as Python's `ValueError`.
+pyo3::create_exception!(rima._core, Refusal, PyValueError, "The core turned its input down.");
+
+/// The core's refusal as a Python `ValueError`.
 pub fn value_error(error: rima_core::Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
+    Refusal::new_err(error.to_string())
 }

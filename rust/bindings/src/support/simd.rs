@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::Level;
+
+use crate::support::Refusal;
 
 static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(rima_core::simd::available);
 static STEPS_BELOW_BEST: AtomicUsize = AtomicUsize::new(0);
@@ -35,7 +36,7 @@ fn current() -> &'static str {
 #[pyfunction]
 fn select(name: &str) -> PyResult<()> {
     let steps = LEVELS.iter().rev().position(|(known, _)| *known == name).ok_or_else(|| {
-        PyValueError::new_err(format!("this processor runs {:?}, not {name:?}", available()))
+        Refusal::new_err(format!("this processor runs {:?}, not {name:?}", available()))
     })?;
     STEPS_BELOW_BEST.store(steps, Ordering::Relaxed);
     Ok(())

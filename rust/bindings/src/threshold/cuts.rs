@@ -1,13 +1,12 @@
 //! From a histogram to thresholds.
 
 use numpy::PyReadonlyArray1;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rima_core::threshold::mixture::{Form, Mixture};
 use rima_core::threshold::{Settings, compatible, gunmm, otsu, plateau};
 
 use super::elements;
-use crate::support::value_error;
+use crate::support::{Refusal, value_error};
 
 /// The core's settings, checked once and then used for many images.
 #[pyclass(frozen, module = "rima._core.threshold")]
@@ -60,7 +59,7 @@ fn cuts(
         "plateau" => plateau::cuts,
         "otsu" => otsu::cuts,
         "mixture" => return py.detach(|| mixture(counts, settings)).map_err(value_error),
-        _ => return Err(PyValueError::new_err(format!("there is no method {method:?}"))),
+        _ => return Err(Refusal::new_err(format!("there is no method {method:?}"))),
     };
     let cuts = py.detach(|| method(counts, settings)).map_err(value_error)?;
     Ok((cuts.thresholds, cuts.plateaus, Vec::new(), f64::NAN))

@@ -6,8 +6,9 @@ mod pixels;
 
 use numpy::ndarray::Dimension;
 use numpy::{Element, PyArray, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+use crate::support::Refusal;
 
 /// Below this many pixels each, starting a thread costs more than it saves.
 const PIXELS_A_THREAD: usize = 1 << 19;
@@ -22,7 +23,7 @@ fn elements<'a, T: Element, D: Dimension>(
     array: &'a PyReadonlyArray<'_, T, D>,
 ) -> PyResult<&'a [T]> {
     if !array.is_c_contiguous() {
-        return Err(PyValueError::new_err("the array must be in C order"));
+        return Err(Refusal::new_err("the array must be in C order"));
     }
     Ok(array.as_slice()?)
 }
@@ -35,9 +36,7 @@ fn fill<T: Element, D: Dimension, R>(
 ) -> PyResult<R> {
     let mut out = out.cast::<PyArray<T, D>>()?.try_readwrite()?;
     if out.shape() != shape || !out.is_c_contiguous() {
-        return Err(PyValueError::new_err(
-            "the output must be in C order, and of the input's shape",
-        ));
+        return Err(Refusal::new_err("the output must be in C order, and of the input's shape"));
     }
     fill(out.as_slice_mut()?)
 }

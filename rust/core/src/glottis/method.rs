@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::{Frame, Pixel, Run, Shape, Video};
+use super::FEWEST_FRAMES;
+use crate::{Error, Frame, Pixel, Result, Run, Shape, Video};
 
 /// What a frame shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +22,8 @@ pub enum Status {
 pub struct Verdict {
     /// What the frame shows.
     pub status: Status,
-    /// From 0 to 1: how far to trust the frame's mask. It ranks frames and is no probability.
+    /// From 0 to 1: how far to trust the frame's mask. For the adaptive method it is the IoU that
+    /// the mask is expected to have; for the others it only ranks frames.
     pub confidence: f32,
 }
 
@@ -83,8 +85,12 @@ pub trait Method<P: Pixel>: Send + Sync {
     type Survey: Send + Sync;
     /// Where the glottis is, and how to tell it from tissue.
     type Model: Send + Sync;
-    /// The memory that classifying one frame needs.
+    /// The memory that classifying a frame, or one step of a survey, works in. It keeps nothing
+    /// from one call to the next.
     type Scratch: Send + Sync;
+
+    /// The shortest recording. Most methods need to see change.
+    const FEWEST_FRAMES: usize = FEWEST_FRAMES;
 
     /// The shape of the frames.
     fn shape(&self) -> Shape;
@@ -95,7 +101,7 @@ pub trait Method<P: Pixel>: Send + Sync {
     /// The model before the first block, which knows nothing.
     fn new_model(&self) -> Self::Model;
 
-    /// Makes room for classifying.
+    /// Makes room for classifying and surveying.
     fn new_scratch(&self) -> Self::Scratch;
 
     /// Whether the survey of a block of `block_frames` frames reads frame `index`.
@@ -104,8 +110,14 @@ pub trait Method<P: Pixel>: Send + Sync {
     /// Readies `survey` for a new block, as if it were new.
     fn restart(&self, survey: &mut Self::Survey);
 
-    /// Takes one step in the survey of `block`, which has at least two frames.
-    fn survey(&self, block: Video<'_, P>, survey: &mut Self::Survey) -> Progress;
+    /// Takes one step in the survey of `block`, which has at least
+    /// [`FEWEST_FRAMES`](Self::FEWEST_FRAMES).
+    fn survey(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Self::Survey,
+        scratch: &mut Self::Scratch,
+    ) -> Progress;
 
     /// Takes one step in writing `next` from the finished survey of `block` and the model before.
     /// It reads only the frames that the survey does, and nothing that `next` held.
@@ -128,10 +140,26 @@ pub trait Method<P: Pixel>: Send + Sync {
         mask: &mut Vec<Run>,
     ) -> Verdict;
 
+    /// Refuses a recording of another shape, or of too few frames.
+    fn check(&self, video: Video<'_, P>) -> Result<()> {
+        if video.shape() != self.shape() {
+            return Err(Error::Shape { expected: self.shape(), found: video.shape() });
+        }
+        if video.len() < Self::FEWEST_FRAMES {
+            return Err(Error::TooFewFrames { needed: Self::FEWEST_FRAMES, found: video.len() });
+        }
+        Ok(())
+    }
+
     /// Surveys `block` from start to finish.
-    fn survey_whole(&self, block: Video<'_, P>, survey: &mut Self::Survey) {
+    fn survey_whole(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Self::Survey,
+        scratch: &mut Self::Scratch,
+    ) {
         self.restart(survey);
-        while self.survey(block, survey) == Progress::Pending {}
+        while self.survey(block, survey, scratch) == Progress::Pending {}
     }
 
     /// Takes every step of [`join`](Self::join).

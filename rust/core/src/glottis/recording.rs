@@ -9,7 +9,7 @@ use crate::{Error, Pixel, Result, Video};
 pub const BLOCK_FRAMES: usize = 300;
 /// A last block with fewer frames than this may hold no whole cycle, so the model before serves it.
 pub const SHORT_BLOCK_FRAMES: usize = 100;
-/// The shortest recording: a model needs to see change.
+/// The fewest frames that show change: the shortest warm-up, and the paper's shortest recording.
 pub const FEWEST_FRAMES: usize = 2;
 
 /// A stretch of a recording that one model serves.
@@ -31,9 +31,6 @@ pub fn blocks<P: Pixel>(
     if !frames_before.is_multiple_of(BLOCK_FRAMES) {
         return Err(Error::Invalid("only a recording's last block may be short"));
     }
-    if frames_before == 0 && video.len() < FEWEST_FRAMES {
-        return Err(Error::TooFewFrames { needed: FEWEST_FRAMES, found: video.len() });
-    }
     Ok((0..video.len()).step_by(BLOCK_FRAMES).map(move |start| {
         let video = video.slice(start..start + BLOCK_FRAMES);
         let has_own_model = frames_before + start == 0 || video.len() >= SHORT_BLOCK_FRAMES;
@@ -47,9 +44,7 @@ pub fn segment<P: Pixel, M: Method<P>>(
     video: Video<'_, P>,
     mut report: impl FnMut(Decision<'_>),
 ) -> Result<()> {
-    if video.shape() != method.shape() {
-        return Err(Error::Shape { expected: method.shape(), found: video.shape() });
-    }
+    method.check(video)?;
     let blocks = blocks(video, 0)?;
     let mut survey = method.new_survey(BLOCK_FRAMES);
     let (mut model, mut next) = (method.new_model(), method.new_model());
@@ -57,7 +52,7 @@ pub fn segment<P: Pixel, M: Method<P>>(
     let mut frame = 0;
     for Block { video, has_own_model, age } in blocks {
         if has_own_model {
-            method.survey_whole(video, &mut survey);
+            method.survey_whole(video, &mut survey, &mut scratch);
             method.join_whole(video, &mut survey, &model, &mut next);
             core::mem::swap(&mut model, &mut next);
         }

@@ -112,7 +112,7 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
     /// Ends the stream, and gives `report` the frames that were still waiting for a model.
     pub fn finish(mut self, mut report: impl FnMut(Decision<'_>)) -> Result<()> {
         match (self.judge.frames, self.gathered) {
-            (0, FEWEST_FRAMES..) => return self.warm(report),
+            (0, waiting) if waiting >= M::FEWEST_FRAMES => return self.warm(report),
             (0, 1) => report(Decision { frame: 0, verdict: Verdict::NOT_FOUND, mask: &[] }),
             _ => {}
         }
@@ -122,7 +122,7 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
     /// Makes the first model at one go, and decides the frames that waited for it.
     fn warm(&mut self, mut report: impl FnMut(Decision<'_>)) -> Result<()> {
         let block = self.store.block(Place { first: 0, frames: self.gathered })?;
-        self.method.survey_whole(block, &mut self.survey);
+        self.method.survey_whole(block, &mut self.survey, &mut self.judge.scratch);
         self.method.join_whole(block, &mut self.survey, &self.judge.model, &mut self.next_model);
         self.judge.adopt(&mut self.next_model);
         for index in 0..block.len() {
@@ -143,7 +143,8 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
             }
             Learning::Idle => {}
             Learning::Surveying(place) => {
-                if method.survey(store.block(place)?, survey) == Progress::Done {
+                if method.survey(store.block(place)?, survey, &mut judge.scratch) == Progress::Done
+                {
                     self.learning = Learning::Joining(place);
                 }
             }

@@ -65,7 +65,7 @@ impl Method<u16> for Toy {
         *steps = 0;
     }
 
-    fn survey(&self, _: Video<'_, u16>, steps: &mut u16) -> Progress {
+    fn survey(&self, _: Video<'_, u16>, steps: &mut u16, _: &mut Self::Scratch) -> Progress {
         *steps += 1;
         if *steps == STEPS / 2 { Progress::Done } else { Progress::Pending }
     }

@@ -1,180 +1,131 @@
-//! The method's constants. They were tuned on 35 recordings of the BAGLS test split and on copies
-//! of them turned, enlarged and made noisy. A length is the glottis's when most open, and so is a
-//! width; a depth is a share of the contrast between the folds and the glottis's floor.
+//! The method's constants. `rima.reference` reads them from here.
+//!
+//! Odds are natural logarithms. A depth is a share of a patch's contrast, which runs from the
+//! glottis's floor to a little above the mean of its surroundings.
 
-// Locating
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $value:expr;)*) => {
+        $($(#[$doc])* pub(super) const $name: $type = $value;)*
+        /// Every constant of the method by name.
+        pub const CONSTANTS: &[(&str, f64)] = &[$((stringify!($name), $name as f64)),*];
+    };
+}
 
-/// White is at most this many times the lit tissue, so that highlights do not set the scale.
-pub const WHITE_OVER_LIT: f64 = 2.0;
-/// The share of the lit tissue that is added to a divisor, so that noise in the dark stays small.
-pub const ACTIVITY_DAMPING: f64 = 0.4;
-pub const VALLEY_DAMPING: f64 = 0.1;
-/// The weight of the activity at a glottis's scale, beside that at a slit's.
-pub const WIDE_ACTIVITY: f64 = 0.25;
-/// The shares of a map's peak that bound its region, and the region's core.
-pub const REGION: f64 = 0.25;
-pub const CORE: f64 = 0.5;
-/// The share of the peak above which cells in line with the region join it, and how many of the
-/// region's lengths away they may be.
-pub const OTHER_PART: f64 = 0.45;
-pub const OTHER_REACH: f64 = 1.5;
-/// How much longer than wide a region, and a set of masks, must be to count as not upright.
-pub const REGION_BIAS: f64 = 0.1;
-pub const OUTLINE_BIAS: f64 = 0.03;
+constants! {
+    // What the networks were trained with, in `training/lessons.py`.
 
-// Whether it is a glottis
+    /// The lengths of the glottis that a patch spans.
+    PATCH_LENGTHS: f32 = 1.5;
+    BREADTH_PER_LENGTH: f32 = 0.6;
+    /// The share of the mean level that is added to a divisor, so that noise in the dark stays small.
+    DAMPING: f32 = 0.15;
+    /// The level that is added to a mean, so that a black frame divides by something.
+    DARKEST: f32 = 1e-3;
+    /// For each such length in pixels, smoothing reaches one pixel further.
+    GRAIN_LENGTH: f32 = 100.0;
+    /// The least length and breadth of a pose, in pixels.
+    SHORTEST: f32 = 4.0;
 
-/// The active regions that are tried, and the strength at which no further one is.
-pub const CANDIDATES: usize = 3;
-pub const CONVINCING: f64 = 50.0;
-/// The activity, and the share of the map's median, below which a peak is noise.
-pub const LEAST_ACTIVITY: f64 = 0.02;
-pub const OVER_BACKGROUND: f64 = 0.7;
-/// The least product of the cues for vibration, and the values at which each leaves no doubt.
-pub const LEAST_VIBRATION: f64 = 6e-4;
-pub const FULL_IN_STEP: f64 = 0.6;
-pub const FULL_ACTIVITY: f64 = 0.12;
-pub const FULL_VALLEY: f64 = 0.8;
-pub const FULL_LEAD: f64 = 3.0;
-pub const FULL_SLENDER: f64 = 4.0;
-pub const FULL_SWING: f64 = 0.75;
-/// The fine texture of a typical larynx. Photographs have several times as much.
-pub const SMOOTH: f64 = 0.001;
-/// The least that a valley's lead, and the cue from the swing of the area, count as.
-pub const LEAST_LEAD: f64 = 0.3;
-pub const LEAST_SWING_CUE: f64 = 0.05;
-/// The least product of the cues for a glottis at rest, and its own values that leave no doubt.
-pub const LEAST_SHAPE: f64 = 0.25;
-pub const REST_SHARE: f64 = 0.8;
-pub const REST_SLENDER: f64 = 3.0;
-pub const REST_SMOOTH: f64 = 0.0015;
-/// A valley is clear above this depth and this many times the median, in a scene no rougher.
-pub const CLEAR_VALLEY: f64 = 0.1;
-pub const CLEAR_OVER_BACKGROUND: f64 = 8.0;
-pub const ROUGHEST: f64 = 0.015;
-/// What spans this share of the frame, and is this many times longer than wide, is an edge.
-pub const EDGE_SPAN: f64 = 0.85;
-pub const EDGE_SLENDER: f64 = 14.0;
-/// In the user's box: the factor on the strength of vibration, and the strength of a clear valley.
-pub const BOX_TRUST: f64 = 10.0;
-pub const BOXED_STRENGTH: f64 = 2.0;
+    // The search
 
-// The rough search, in lengths of the active region
+    /// The frames of a block that are surveyed; of those, the ones that show how it varies, and the
+    /// ones that are searched.
+    SAMPLES: usize = 32;
+    CONTEXT_SAMPLES: usize = 12;
+    SEARCHED_SAMPLES: usize = 3;
+    /// The correlation with the searched frame's patch above which a sample shows the same scene.
+    SAME_SCENE: f32 = 0.5;
+    /// The variance of a patch, over its squared light, that is as good as none.
+    EVEN_VARIANCE: f32 = 2e-3;
+    /// The odds below which either network's answer is not followed up.
+    HOPELESS: f32 = -4.0;
+    /// How often a pose is corrected at most.
+    CORRECTIONS: usize = 3;
+    /// A pose's score is the outliner's odds and this share of the finder's.
+    FINDER_SHARE: f32 = 0.5;
+    /// What a score gains if the glottis is surely open. Many things look like folds that are shut.
+    OPEN_BONUS: f32 = 2.0;
+    /// What stands for the finder's odds at the block's own pose.
+    HINT_ODDS: f32 = 6.0;
+    /// What the finder's odds lose if the frame had to be turned. Most recordings are upright.
+    TURN_COST: f32 = 3.0;
+    /// The score that is a glottis, and the score that ends a search.
+    LEAST_SCORE: f32 = 6.0;
+    SURE_SCORE: f32 = 11.0;
+    /// How much less will do in the user's box, and in a frame whose block shows a glottis.
+    BOX_TRUST: f32 = 3.0;
+    BLOCK_TRUST: f32 = 1.0;
+    /// How far a glottis may be from its pose: along it in lengths, across it in breadths, in
+    /// radians, and as the logarithm of its size.
+    OFF_ALONG: f32 = 0.15;
+    OFF_ACROSS: f32 = 0.12;
+    OFF_TILT: f32 = 0.2;
+    OFF_SIZE: f32 = 0.25;
 
-pub const SEARCH_ALONG: f64 = 0.7;
-pub const SEARCH_ACROSS: f64 = 0.2;
-pub const SEARCH_GAP: f64 = 0.4;
-pub const SEARCH_WIDTH: f64 = 0.2;
-/// The search is repeated if it finds a glottis this much longer than it was laid out for.
-pub const OUTGROWN: f64 = 1.1;
-/// The noise that is assumed, and settings that keep rough masks out of the shadows.
-pub const SEARCH_NOISE: f64 = 0.1;
-pub const SEARCH_EDGE_LEVEL: f64 = 0.43;
-pub const SEARCH_SENSITIVITY: f64 = 6.0;
-/// A mask's width is that of the row at this rank, which a leak at one end does not reach.
-pub const WIDTH_RANK: f64 = 0.8;
-/// The shares of the rough masks in which a cell is open if it is in the zone, and a lasting gap.
-pub const VISITED: f64 = 0.15;
-pub const LASTING: f64 = 0.3;
+    // Key frames. A distance is the root of the mean square of two signatures' difference, as a depth.
 
-// The patch
+    MOST_KEYS: usize = 16;
+    /// The odds above which a key frame shows the block's glottis.
+    KEY_ODDS: f32 = 0.0;
+    /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
+    KEY_SPACING: f32 = 0.09;
+    KEY_REACH: f32 = 0.13;
+    /// How much further than the nearest a key may be and still count, as the root of the
+    /// difference of squares.
+    KEY_BLEND: f32 = 0.16;
+    /// A key weighs less with the square of its distance, but no distance counts as less than this.
+    KEY_NOISE: f32 = 0.03;
+    /// Frames like the keys are searched only around the bins that come this near their threshold
+    /// in some key, and so many bins further.
+    NEARLY_OPEN: f32 = 0.05;
+    EXTENT_MARGIN: usize = 2;
 
-/// The zone's margins, in lengths and in widths.
-pub const ZONE_ALONG: f64 = 0.1;
-pub const ZONE_ACROSS: f64 = 0.35;
-/// The closing's radius: in widths, and in pixels on top.
-pub const GAP: f64 = 0.7;
-pub const GAP_PIXELS: f64 = 4.0;
-/// The bins in a length.
-pub const BINS: f64 = 40.0;
-/// The sizes of a patch's filters, in lengths.
-pub const SPECK: f64 = 0.025;
-pub const NEAR: f64 = 0.12;
-pub const SPREAD: f64 = 0.028;
-pub const GRAIN: f64 = 0.0077;
-/// The radii along the axis, in bins, of the closing and of the search for the darkest pixel.
-pub const TISSUE_BINS: usize = 2;
-pub const NEAR_BINS: usize = 3;
-/// The noise, as a depth, above which a patch is smoothed further.
-pub const SOME_NOISE: f64 = 0.03;
-pub const MUCH_NOISE: f64 = 0.12;
-pub const HEAVY_NOISE: f64 = 0.15;
-/// The most that one pixel adds to the noise.
-pub const NOISE_BEND: f64 = 0.35;
+    // The edge rule. Radii are in bins of 2x2 pixels of the patch.
 
-// The levels
+    /// The closing's radius: in widths of the opening, and in bins on top.
+    GAP: f32 = 0.75;
+    GAP_BINS: f32 = 2.5;
+    /// The reach across of the search for the darkest level.
+    NEAR_BINS: usize = 6;
+    /// Tissue counts as at most this far on the way from the floor to the folds.
+    BRIGHTEST_TISSUE: f32 = 0.7;
+    /// The least depth that this way has.
+    LEAST_SPAN: f32 = 0.1;
+    /// The weights of the local mean, the darkest level nearby and the floor. The rest is the tissue's.
+    MEAN_SHARE: f32 = 0.17;
+    DARKEST_SHARE: f32 = 0.16;
+    FLOOR_SHARE: f32 = 0.335;
+    /// The depth by which people's outlines lie below those of the simulated scenes.
+    MARKING_DEPTH: f32 = 0.1;
+    /// The rule's weight beside the outliner's, and the most depth by which it counts as differing.
+    RULE_SHARE: f32 = 0.7;
+    RULE_LOWERS: f32 = 0.15;
+    RULE_RAISES: f32 = 0.5;
 
-/// Samples that come within this depth of the darkest show the floor. It is the darkest level of
-/// the one at this rank among them.
-pub const FLOOR_BAND: f64 = 0.2;
-pub const FLOOR_RANK: f64 = 0.15;
-/// The tissue lies at most this share of the way up to the brightest part of the folds' edges.
-pub const SWING_SHARE: f64 = 0.8;
-/// The factor by which the light may differ from the samples' before it is made up for.
-pub const EXPOSURE_SLACK: f64 = 1.25;
+    // The parts
 
-// The threshold
+    /// The most depth below the threshold that one pixel counts.
+    EVIDENCE_DEPTH: f32 = 0.15;
+    /// The least evidence of the strongest part and of any other, for a glottis of the usual length.
+    MAIN_EVIDENCE: f32 = 0.3;
+    PART_EVIDENCE: f32 = 0.1;
+    USUAL_LENGTH: f32 = 80.0;
 
-/// Tissue counts as at most this deep above the floor, and as at least this deep.
-pub const MOST_DEPTH: f64 = 1.1;
-pub const LEAST_DEPTH: f64 = 0.42;
-/// The weights of the local mean and of the darkest level nearby.
-pub const MEAN_SHARE: f64 = 0.25;
-pub const DARKEST_SHARE: f64 = 0.16;
-/// The part of the way down to the edge level that those two stand for. The floor's weight is the rest.
-pub const LOCAL_SHARE: f64 = 0.205;
-/// A pixel of the glottis lies at least this far below the walls on both sides.
-pub const VALLEY_DEPTH: f64 = 0.17;
+    /// Folds are not seen to be shut if they get less than this share of their usual light, and
+    /// less than this share of their usual part in the whole frame's.
+    SHADE: f32 = 0.7;
+    LOCAL_SHADE: f32 = 0.8;
 
-// The parts
+    // The confidence: a logistic curve for open frames and one for closed ones, which
+    // `benches/glottis_confidence.py` fits.
 
-/// The depth below the threshold at which a pixel starts to count, and the most that it counts.
-pub const EVIDENCE_FROM: f64 = 0.05;
-pub const EVIDENCE_SPAN: f64 = 0.1;
-/// The share of the peak activity at which a place starts to count: if a rough mask covered it, and
-/// if none did, as with a shadow that drift makes active.
-pub const WEIGHT_FROM: f64 = 0.2;
-pub const UNSEEN_FROM: f64 = 0.45;
-/// The least evidence for the main part and for another, in a glottis of the usual length.
-pub const USUAL_LENGTH: f64 = 80.0;
-pub const MAIN_EVIDENCE: f64 = 0.11;
-pub const PART_EVIDENCE: f64 = 0.05;
-/// A part counts fully if it is this many times longer than wide.
-pub const SLENDER: f64 = 2.0;
-/// How far aside of the main part another may lie: in widths, and for each row between them.
-pub const IN_LINE: f64 = 0.25;
-pub const FAN: f64 = 0.1;
-/// The widest hole in a row that is filled, in widths.
-pub const HOLE: f64 = 0.5;
-
-// The scene
-
-/// The scene's margins around the glottis, in lengths.
-pub const SCENE_ALONG: f64 = 0.1;
-pub const SCENE_ACROSS: f64 = 0.25;
-/// The depth by which views may always differ.
-pub const SCENE_NOISE: f64 = 0.11;
-/// A view may differ from the nearest one known by this share of a blank frame's difference, and
-/// by this many times as much as the known views differ from each other.
-pub const SCENE_CHANGE: f64 = 0.63;
-pub const SCENE_UNREST: f64 = 1.0;
-/// A frame with this many times the grain of the known views is noise.
-pub const SCENE_GRAIN: f64 = 5.0;
-/// Above this mismatch the larynx is looked for nearby, for so many rounds. The new place must bring
-/// the mismatch below it, and down to this share.
-pub const MOVED_MISMATCH: f64 = 0.45;
-pub const SHIFT_ROUNDS: usize = 8;
-pub const MOVED_GAIN: f64 = 0.6;
-/// The mismatch that is allowed when the glottis itself is in sight.
-pub const OPEN_MISMATCH: f64 = 1.3;
-
-// From block to block
-
-/// The frames over which the levels move from the last model's to the next one's.
-pub const EASING_FRAMES: usize = 64;
-/// The share by which a size may change and count as the same.
-pub const STEADY_SIZE: f64 = 0.2;
-/// The share of the last model's relative contrast that the next has at least.
-pub const KEPT_CONTRAST: f64 = 0.9;
-/// What a glottis's strength is divided by for each block in which it is not seen.
-pub const DOUBT: f64 = 4.0;
+    /// The depth by which the threshold is moved both ways, to see how much of the mask stays.
+    DOUBT_DEPTH: f32 = 0.1;
+    OPEN_BIAS: f32 = 0.0;
+    OPEN_PER_QUALITY: f32 = 0.5;
+    OPEN_PER_STABILITY: f32 = 1.0;
+    OPEN_PER_ODDS: f32 = 0.0;
+    CLOSED_BIAS: f32 = 0.0;
+    CLOSED_PER_OPENNESS: f32 = -0.5;
+    CLOSED_PER_NEAR_MISS: f32 = 0.0;
+}

@@ -1,43 +1,43 @@
-//! The default method. It keeps the three stages of Koç and Çiloğlu's method (locate, model the
-//! light, classify) and makes each independent of the glottis's direction and size.
+//! The default method. Two small networks, trained on simulated scenes alone, say where the
+//! glottis is, and one rule says exactly where its edge lies.
 //!
 //! ```text
-//! a block:  samples -> darkness -> region -> locate -> outline -> levels -> model
-//! a frame:  scene -> patch -> reflectance -> parts -> mask
+//! a search:  finder -> poses -> outliner -> the best pose
+//! a block:   search -> key frames -> outliner -> edge rule -> model
+//! a frame:   the keys that it resembles, or a search of its own -> thresholds -> mask
 //! ```
 
-mod axis;
+mod classify;
+mod confidence;
 mod constants;
-mod darkness;
-mod grid;
-mod levels;
-mod locate;
+mod edge;
+mod finder;
+mod keys;
+mod mask;
 mod model;
-mod numbers;
 mod outline;
-mod parts;
-mod patch;
-mod ramp;
-mod reading;
-mod reflectance;
-mod region;
-mod samples;
-mod scene;
+mod outliner;
+mod peak;
+mod pose;
+mod scratch;
+mod search;
+mod sums;
 mod survey;
+pub mod weights;
+mod zone;
 
 use alloc::vec::Vec;
 
 use super::{Method, Progress, Verdict};
+use crate::kernels::network::Network;
 use crate::{Error, Frame, Level, Pixel, Rect, Result, Run, Shape, Video};
+pub use constants::CONSTANTS;
 use constants::*;
-use grid::Grid;
+use finder::Overview;
 pub use model::Model;
-use parts::Parts;
-use patch::{Patch, Room};
-use ramp::Levels;
-use reflectance::Reflectance;
-use samples::sampled_frames;
+pub use scratch::Scratch;
 pub use survey::Survey;
+use survey::sampled_frames;
 
 /// What a user may set. Everything else is measured from the recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,11 +61,12 @@ pub struct Adaptive {
     shape: Shape,
     /// The user's box, or else the whole frame.
     bounds: Rect,
-    boxed: bool,
+    is_boxed: bool,
     settings: AdaptiveSettings,
     level: Level,
-    grid: Grid,
-    room: Room,
+    overview: Overview,
+    finder: Network<'static>,
+    outliner: Network<'static>,
 }
 
 impl Adaptive {
@@ -89,55 +90,37 @@ impl Adaptive {
         Ok(Self {
             shape,
             bounds,
-            boxed: roi.is_some(),
+            is_boxed: roi.is_some(),
             settings,
             level,
-            grid: Grid::new(shape),
-            room: Room::for_frames(shape),
+            overview: Overview::new(bounds, shape),
+            finder: Network::new(weights::FINDER)?,
+            outliner: Network::new(weights::OUTLINER)?,
         })
     }
-}
 
-/// The memory in which the adaptive method classifies a frame.
-pub struct Scratch<P> {
-    reflectance: Reflectance<P>,
-    parts: Parts,
-}
-
-impl<P: Pixel> Scratch<P> {
-    fn new(method: &Adaptive) -> Self {
-        Self { reflectance: Reflectance::new(method.room), parts: Parts::new(method.room) }
-    }
-
-    /// Finds the glottis in the patch just read, as [`Parts::find`] does.
-    fn segment(
-        &mut self,
-        level: Level,
-        patch: &Patch,
-        weights: (Grid, &[u8]),
-        settings: AdaptiveSettings,
-    ) -> Option<f32> {
-        self.reflectance.find_tissue(level, patch);
-        self.reflectance.find_threshold(level, patch, settings.edge_level);
-        self.parts.find(level, patch, &self.reflectance, weights, settings.sensitivity)
+    fn least_score(&self) -> f32 {
+        LEAST_SCORE - if self.is_boxed { BOX_TRUST } else { 0.0 }
     }
 }
 
 impl<P: Pixel> Method<P> for Adaptive {
-    type Survey = Survey<P>;
+    type Survey = Survey;
     type Model = Model;
     type Scratch = Scratch<P>;
+
+    const FEWEST_FRAMES: usize = 1;
 
     fn shape(&self) -> Shape {
         self.shape
     }
 
-    fn new_survey(&self, block_frames: usize) -> Survey<P> {
-        Survey::new(self, block_frames)
+    fn new_survey(&self, _block_frames: usize) -> Survey {
+        Survey::new(self)
     }
 
     fn new_model(&self) -> Model {
-        Model::new(self)
+        Model::new()
     }
 
     fn new_scratch(&self) -> Scratch<P> {
@@ -148,22 +131,27 @@ impl<P: Pixel> Method<P> for Adaptive {
         sampled_frames(block_frames).any(|sampled| sampled == index)
     }
 
-    fn restart(&self, survey: &mut Survey<P>) {
-        survey.restart();
+    fn restart(&self, survey: &mut Survey) {
+        survey.restart(self);
     }
 
-    fn survey(&self, block: Video<'_, P>, survey: &mut Survey<P>) -> Progress {
-        survey.advance(self, block)
+    fn survey(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Survey,
+        scratch: &mut Scratch<P>,
+    ) -> Progress {
+        survey.advance(self, block, scratch)
     }
 
     fn join(
         &self,
         _block: Video<'_, P>,
-        survey: &mut Survey<P>,
+        survey: &mut Survey,
         previous: &Model,
         next: &mut Model,
     ) -> Progress {
-        next.join(self, previous, &survey.seen);
+        next.join(previous, &survey.seen);
         Progress::Done
     }
 
@@ -171,40 +159,12 @@ impl<P: Pixel> Method<P> for Adaptive {
         &self,
         model: &Model,
         frame: Frame<'_, P>,
-        age: usize,
+        _age: usize,
         scratch: &mut Scratch<P>,
         mask: &mut Vec<Run>,
     ) -> Verdict {
         mask.clear();
-        let (Some(glottis), Some(patch)) = (&model.glottis, &model.patch) else {
-            return Verdict::NOT_FOUND;
-        };
-        frame.warm(patch.extent(self.shape));
-        let likeness = model.scene.compare(self.level, frame, &mut scratch.reflectance.reader.grey);
-        if likeness.mismatch > OPEN_MISMATCH as f32 {
-            return Verdict::NOT_FOUND;
-        }
-        let patch = &patch.moved(likeness.shift);
-        // Small changes in the light may be the larynx's own doing, so only the excess is undone.
-        let exposure = f64::from(likeness.exposure);
-        let excess = exposure / exposure.clamp(1.0 / EXPOSURE_SLACK, EXPOSURE_SLACK);
-        let Levels { floor, tissue } = model.levels(glottis.levels, age);
-        let levels = Levels { floor: floor * excess, tissue: tissue * excess };
-        scratch.reflectance.read(self.level, patch, frame, levels.ramp());
-
-        let Some(clarity) =
-            scratch.segment(self.level, patch, (self.grid, &model.weights), self.settings)
-        else {
-            return Verdict::NOT_FOUND;
-        };
-        if scratch.parts.runs.is_empty() && likeness.mismatch > 1.0 {
-            return Verdict::NOT_FOUND;
-        }
-        scratch.parts.write(self.level, patch, &mut scratch.reflectance, mask);
-        // Each factor is a half where its test would just have gone the other way.
-        let strength = glottis.sighting.strength as f32;
-        let decision = clarity.max(1.0) / (1.0 + clarity);
-        Verdict::found(mask, strength / (1.0 + strength) * decision / (1.0 + likeness.mismatch))
+        classify::classify(self, model, frame, scratch, mask).unwrap_or(Verdict::NOT_FOUND)
     }
 }
 

@@ -1,307 +1,196 @@
-//! The survey of a block, as a sequence of short steps: locate the glottis on cells, outline it
-//! roughly to learn its axis and size, then measure its noise and levels in the final patch.
+//! From a few frames of a block to its model, in steps of at most one run of a network.
 
-use alloc::vec::Vec;
+use fearless_simd::dispatch;
 
-use super::axis::{Axis, Zone};
+use super::Adaptive;
 use super::constants::*;
-use super::levels::Gauge;
-use super::locate::Locator;
-use super::model::{Glottis, Model};
-use super::numbers::whole;
-use super::outline::Outline;
-use super::patch::{Patch, Size};
-use super::ramp::Levels;
-use super::region::weight_of;
-use super::samples::{Light, SAMPLES, Samples, sampled_frames};
-use super::{Adaptive, AdaptiveSettings, Scratch};
+use super::keys::Signature;
+use super::model::{Model, Site};
+use super::outliner::{Context, Known};
+use super::pose::Pose;
+use super::scratch::Scratch;
+use super::search::{ALL_TURNS, Candidate, Search, Task};
+use super::sums::Spread;
 use crate::glottis::Progress;
-use crate::{Pixel, Rect, Video};
+use crate::{Frame, Pixel, Video};
 
-/// The most samples that are read for the search's levels, and for each later pass.
-const SEARCH_GAUGE_SAMPLES: usize = 11;
-const PATCH_SAMPLES: usize = 16;
-/// The most rough searches.
-const SEARCHES: usize = 3;
+/// The frames to survey: one from each of equal stretches of the block. Its place in the stretch
+/// moves by the golden ratio, since an even stride can lock on to the pitch and see one phase.
+pub fn sampled_frames(block_frames: usize) -> impl Iterator<Item = usize> {
+    let count = block_frames.min(SAMPLES);
+    (0..count).map(move |sample| {
+        let [start, stop] = [sample, sample + 1].map(|edge| edge * block_frames / count);
+        start + (((sample * 40_503 % 65_536) * (stop - start)) >> 16)
+    })
+}
 
-/// What a step does. A number is the sample to work on, or its rank by openness. Stepping through
-/// the ranks in strides sees every phase of the cycle at a part of the cost.
+/// At most `most` of the sampled frames, evenly spread.
+fn samples<P: Pixel>(block: Video<'_, P>, most: usize) -> impl Iterator<Item = Frame<'_, P>> {
+    let count = block.len().min(SAMPLES);
+    let chosen = sampled_frames(block.len())
+        .enumerate()
+        .filter(move |(sample, _)| sample * most % count < most);
+    chosen.map(move |(_, index)| block.frame(index))
+}
+
+/// It starts with the pose of a glottis that fills the user's box.
+fn first_search(method: &Adaptive) -> Search {
+    let pose = Pose::filling(method.bounds);
+    let hint = (method.is_boxed && pose.fits(method.shape)).then_some(Candidate {
+        pose,
+        odds: 0.0,
+        turns: 0,
+    });
+    Search::new(hint, ALL_TURNS, method.least_score())
+}
+
+/// Each stage counts its own samples.
 #[derive(Clone, Copy)]
-enum Step {
-    Shrink(usize),
-    Locate,
-    PlanSearch,
-    GaugeSearch(usize),
-    Outline(usize),
-    PlanPatch,
-    RememberScene,
-    MeasureNoise,
-    Gauge(usize),
-    Done,
+enum Stage {
+    Motion(usize),
+    Searching(usize),
+    Keys(usize),
 }
 
 /// The adaptive method's work on one block.
-pub struct Survey<P> {
-    step: Step,
-    samples: Samples<P>,
-    locator: Locator,
-    gauge: Gauge,
-    outline: Outline,
-    scratch: Scratch<P>,
-    /// The frames in which a rough mask was found.
-    open_frames: Vec<usize>,
-    /// What is known so far, and the patch in use.
-    glottis: Glottis,
-    patch: Patch,
-    /// The rough searches so far.
-    searches: usize,
-    /// The result, which owes nothing to other blocks.
+pub struct Survey {
+    stage: Stage,
+    /// How the shrunk frames vary.
+    motion: Spread,
+    /// The mean of their mean levels.
+    frame_light: f32,
+    search: Search,
+    /// The searched sample in which the best pose was found.
+    anchor: usize,
+    context: Context,
     pub(super) seen: Model,
 }
 
-impl<P: Pixel> Survey<P> {
-    pub(super) fn new(method: &Adaptive, block_frames: usize) -> Self {
+impl Survey {
+    pub(super) fn new(method: &Adaptive) -> Self {
         Self {
-            step: Step::Shrink(0),
-            samples: Samples::new(method.grid, block_frames),
-            locator: Locator::new(method.grid),
-            gauge: Gauge::new(method.room),
-            outline: Outline::new(method.grid),
-            scratch: Scratch::new(method),
-            open_frames: Vec::with_capacity(SAMPLES),
-            glottis: Glottis::default(),
-            patch: Patch::default(),
-            searches: 0,
-            seen: Model::new(method),
+            stage: Stage::Motion(0),
+            motion: Spread::new(method.overview.shape.pixels()),
+            frame_light: 0.0,
+            search: first_search(method),
+            anchor: 0,
+            context: Context::new(),
+            seen: Model::new(),
         }
     }
 
-    pub(super) fn restart(&mut self) {
-        self.step = Step::Shrink(0);
-        self.samples.clear();
-        self.seen.glottis = None;
+    pub(super) fn restart(&mut self, method: &Adaptive) {
+        (self.stage, self.search) = (Stage::Motion(0), first_search(method));
+        self.motion.clear();
+        self.frame_light = 0.0;
+        self.seen.site = None;
+        self.seen.keys.clear();
     }
 
-    pub(super) fn advance(&mut self, method: &Adaptive, block: Video<'_, P>) -> Progress {
-        self.step = self.take_step(method, block).unwrap_or(Step::Done);
-        if matches!(self.step, Step::Done) { Progress::Done } else { Progress::Pending }
-    }
-
-    /// Returns the next step, or nothing once it is clear that there is no glottis.
-    fn take_step(&mut self, method: &Adaptive, block: Video<'_, P>) -> Option<Step> {
-        let (level, count) = (method.level, self.samples.len());
-        Some(match self.step {
-            Step::Shrink(_) if method.grid.shape.rows.min(method.grid.shape.columns) < 3 => {
-                return None;
-            }
-            Step::Shrink(sample) => match sampled_frames(block.len()).nth(sample) {
-                Some(index) => {
-                    let grey = &mut self.scratch.reflectance.reader.grey;
-                    self.samples.take(level, block.frame(index), index, grey);
-                    Step::Shrink(sample + 1)
+    pub(super) fn advance<P: Pixel>(
+        &mut self,
+        method: &Adaptive,
+        block: Video<'_, P>,
+        scratch: &mut Scratch<P>,
+    ) -> Progress {
+        match self.stage {
+            Stage::Motion(sample) => match samples(block, CONTEXT_SAMPLES).nth(sample) {
+                Some(frame) if method.overview.is_large_enough() => {
+                    let light = scratch.finder.shrink(method.level, frame);
+                    self.frame_light += (light - self.frame_light) / (sample + 1) as f32;
+                    dispatch!(method.level, _simd => self.motion.add(&scratch.finder.levels));
+                    self.stage = Stage::Motion(sample + 1);
                 }
+                _ => self.stage = Stage::Searching(0),
+            },
+            Stage::Searching(sample) => match samples(block, SEARCHED_SAMPLES).nth(sample) {
+                Some(frame) => self.search(method, block, (sample, frame), scratch),
                 None => {
-                    self.samples.drop_empty();
-                    self.locator.restart(&self.samples);
-                    (self.samples.len() > 0).then_some(Step::Locate)?
+                    let Some(found) = self.search.found() else { return Progress::Done };
+                    self.gather(method, block, self.anchor, found.pose, scratch);
+                    self.seen.site = Some(Site {
+                        pose: found.pose,
+                        turns: found.turns,
+                        floor: self.context.floor,
+                        light: self.context.light,
+                        frame_light: self.frame_light,
+                    });
+                    self.stage = Stage::Keys(0);
                 }
             },
-            Step::Locate => match self.locator.advance(method, &self.samples) {
-                Progress::Pending => Step::Locate,
-                Progress::Done => Step::PlanSearch,
-            },
-            Step::PlanSearch => {
-                self.glottis.sighting = self.locator.sighting?;
-                self.plan_search(method)?;
-                Step::GaugeSearch(0)
+            Stage::Keys(sample) => {
+                let (Some(frame), Some(site)) =
+                    (samples(block, SAMPLES).nth(sample), self.seen.site)
+                else {
+                    return Progress::Done;
+                };
+                self.try_key(method, frame, site.pose, scratch);
+                self.stage = Stage::Keys(sample + 1);
             }
-            Step::GaugeSearch(rank) if rank < count => {
-                self.gauge_sample(method, block, rank);
-                Step::GaugeSearch(rank + count.div_ceil(SEARCH_GAUGE_SAMPLES))
+        }
+        Progress::Pending
+    }
+
+    fn search<P: Pixel>(
+        &mut self,
+        method: &Adaptive,
+        block: Video<'_, P>,
+        (sample, frame): (usize, Frame<'_, P>),
+        scratch: &mut Scratch<P>,
+    ) {
+        match self.search.next() {
+            Some(Task::Propose(turns)) => {
+                self.search
+                    .proposed(method, scratch.propose(method, frame, Some(&self.motion), turns));
             }
-            Step::GaugeSearch(_) => {
-                self.read_gauge()?;
-                self.outline.restart();
-                self.open_frames.clear();
-                Step::Outline(0)
-            }
-            Step::Outline(rank) if rank < count => {
-                self.outline_sample(method, block, rank);
-                Step::Outline(next_rank(rank, count))
-            }
-            Step::Outline(_) => Step::PlanPatch,
-            Step::PlanPatch => {
-                let expected = self.patch.size.length;
-                self.plan_patch(method)?;
-                let Glottis { axis, zone, size, .. } = self.glottis;
-                // Of a glottis wide open, only the tip may have been active.
-                if size.length > OUTGROWN * expected && self.searches < SEARCHES {
-                    self.search(method, axis, zone, size.length)?;
-                    return Some(Step::GaugeSearch(0));
+            Some(Task::Judge(pose)) => {
+                let most_open = self.gather(method, block, sample, pose, scratch);
+                scratch.read(method, most_open, pose);
+                if self.search.judged(method, &scratch.look(method, Known::Context(&self.context)))
+                {
+                    self.anchor = sample;
                 }
-                if self.glottis.sighting.vibrating {
-                    // A picture that only moves can pass for vibration on cells, but its masks keep their area.
-                    let swing = (self.outline.swing() / FULL_SWING).min(1.0);
-                    self.glottis.sighting.strength *= (swing * swing).max(LEAST_SWING_CUE);
-                    if self.glottis.sighting.strength <= 1.0 {
-                        self.locator.try_shape();
-                        return Some(Step::Locate);
-                    }
-                }
-                Step::RememberScene
             }
-            Step::RememberScene => {
-                for &frame in &self.open_frames {
-                    let grey = &mut self.scratch.reflectance.reader.grey;
-                    self.seen.scene.add(level, block.frame(frame), grey);
-                }
-                Step::MeasureNoise
+            None => {
+                self.search.again();
+                self.stage = Stage::Searching(sample + 1);
             }
-            Step::MeasureNoise => {
-                self.read(method, block, count - 1);
-                self.glottis.size.noise = self.scratch.reflectance.noise(&self.patch);
-                self.patch.size = self.glottis.size;
-                self.gauge.restart(
-                    &self.patch,
-                    method.grid,
-                    &self.seen.weights,
-                    weight_of(CORE - WEIGHT_FROM),
-                );
-                Step::Gauge(0)
-            }
-            Step::Gauge(rank) if rank < count => {
-                self.gauge_sample(method, block, rank);
-                Step::Gauge(next_rank(rank, count))
-            }
-            Step::Gauge(_) => {
-                self.read_gauge()?;
-                self.seen.glottis = Some(self.glottis);
-                Step::Done
-            }
-            Step::Done => Step::Done,
-        })
-    }
-
-    /// Starts the search on the region, whose length is all that is known of the size.
-    fn plan_search(&mut self, method: &Adaptive) -> Option<()> {
-        let region = &mut self.locator.region;
-        let axis = Axis::of(region.ridges(), REGION_BIAS);
-        let length_of = |zone: Zone| {
-            f64::from(zone.bottom - zone.top - 1) * axis.stretch() + method.grid.cell() as f64
-        };
-        let zone = axis.zone_of(region.pixels());
-        let line = zone.grown(whole(OTHER_REACH * length_of(zone)), 0);
-        region.adopt(|pixel| line.holds(axis.sheared(pixel)));
-        let zone = axis.zone_of(region.pixels());
-        // Until they are measured, the floor is taken for black and the folds for white.
-        let Light { black, white, .. } = self.samples.light();
-        self.glottis.levels = Levels { floor: black, tissue: white };
-        self.searches = 0;
-        self.search(method, axis, zone, length_of(zone))
-    }
-
-    /// Lays a generous patch over `zone`.
-    fn search(&mut self, method: &Adaptive, axis: Axis, zone: Zone, length: f64) -> Option<()> {
-        let (grid, region) = (method.grid, &self.locator.region);
-        let cell = grid.cell() as f64;
-        self.searches += 1;
-        let zone = zone.grown(whole(SEARCH_ALONG * length), whole(SEARCH_ACROSS * length + cell));
-        let size = Size { length, width: SEARCH_WIDTH * length, noise: SEARCH_NOISE };
-        self.patch =
-            Patch::new(axis, zone, size, SEARCH_GAP * length + cell, method.bounds, method.room)?;
-        let core = weight_of(CORE);
-        self.gauge.restart(&self.patch, grid, &region.weights, core);
-        for (weight, &active) in self.seen.weights.iter_mut().zip(&region.weights) {
-            *weight = active.saturating_sub(core).saturating_mul(2);
-        }
-        Some(())
-    }
-
-    fn read(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) -> usize {
-        let frame = self.samples.frame(self.locator.order[rank]);
-        let ramp = self.glottis.levels.ramp();
-        self.scratch.reflectance.read(method.level, &self.patch, block.frame(frame), ramp);
-        frame
-    }
-
-    fn gauge_sample(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) {
-        self.read(method, block, rank);
-        self.scratch.reflectance.find_tissue(method.level, &self.patch);
-        self.gauge.add(&self.patch, &self.scratch.reflectance);
-    }
-
-    fn read_gauge(&mut self) -> Option<()> {
-        let Glottis { levels, sighting, .. } = self.glottis;
-        self.glottis.levels = self.gauge.levels(levels, sighting.vibrating)?;
-        Some(())
-    }
-
-    fn outline_sample(&mut self, method: &Adaptive, block: Video<'_, P>, rank: usize) {
-        let frame = self.read(method, block, rank);
-        let weights = (method.grid, &self.seen.weights[..]);
-        let rough =
-            AdaptiveSettings { edge_level: SEARCH_EDGE_LEVEL, sensitivity: SEARCH_SENSITIVITY };
-        let found = self.scratch.segment(method.level, &self.patch, weights, rough);
-        let mask = found.map_or(&[][..], |_| &self.scratch.parts.runs);
-        self.outline.add(&self.patch, mask);
-        if !mask.is_empty() {
-            self.open_frames.push(frame);
         }
     }
 
-    /// Fits the final patch to the rough masks, unless they show only the edge of something.
-    fn plan_patch(&mut self, method: &Adaptive) -> Option<()> {
-        let (grid, active) = (method.grid, &self.locator.region.weights);
-        let (rows, width) = self.outline.extent()?;
-        let length = (rows * self.patch.axis.stretch()).max(5.0 * grid.cell() as f64);
-        let frame_rows = self.patch.axis.turn((method.shape.rows, method.shape.columns)).0 as f64;
-        if rows > EDGE_SPAN * frame_rows && rows > EDGE_SLENDER * width && !method.boxed {
-            return None;
-        }
-        let columns = grid.map().columns;
-        let visited = self.outline.open_in(VISITED).zip(active).enumerate();
-        let pixels = visited
-            .filter(|&(_, (open, &active))| open || active > 0)
-            .map(|(cell, _)| grid.centre(cell / columns, cell % columns));
-        let glottis = &mut self.glottis;
-        glottis.axis = Axis::of(self.outline.spread, OUTLINE_BIAS);
-        glottis.size = Size { length, width, noise: 0.0 };
-        let margin = |pixels: f64| whole(pixels) + grid.cell();
-        glottis.zone = glottis
-            .axis
-            .zone_of(pixels.clone())
-            .grown(margin(ZONE_ALONG * length), margin(ZONE_ACROSS * width));
-        self.patch = glottis.patch(method)?;
-
-        let around = Axis::default()
-            .zone_of(pixels)
-            .grown(whole(length * SCENE_ALONG), whole(length * SCENE_ACROSS));
-        let [top, left] = [around.top, around.left].map(|edge| edge.max(0) as usize);
-        let (bottom, right) = (
-            (around.bottom as usize).min(method.shape.rows),
-            (around.right as usize).min(method.shape.columns),
-        );
-        let opens = |pixel| self.outline.ever_open(grid.index(pixel));
-        self.seen.scene.restart(Rect { top, left, bottom, right }, glottis.levels, opens);
-
-        // A gap that never closes is not active, but is open in many masks.
-        let (from, unseen_from) = (weight_of(WEIGHT_FROM), weight_of(UNSEEN_FROM));
-        let open = self.outline.open_in(LASTING).zip(self.outline.open_in(0.0));
-        for ((weight, &active), (lasting, seen)) in
-            self.seen.weights.iter_mut().zip(active).zip(open)
-        {
-            *weight = if lasting {
-                255
-            } else {
-                active.saturating_sub(if seen { from } else { unseen_from })
-            };
-        }
-        Some(())
+    fn gather<'a, P: Pixel>(
+        &mut self,
+        method: &Adaptive,
+        block: Video<'a, P>,
+        anchor: usize,
+        pose: Pose,
+        scratch: &mut Scratch<P>,
+    ) -> Frame<'a, P> {
+        let anchor = samples(block, SEARCHED_SAMPLES).nth(anchor).expect("it was searched");
+        self.context.gather(
+            method.level,
+            pose,
+            anchor,
+            samples(block, CONTEXT_SAMPLES),
+            &mut scratch.outliner,
+        )
     }
-}
 
-/// The rank to visit after `rank`. The three most open samples are all
-/// visited, since at the onset of voice they may be the only open ones.
-fn next_rank(rank: usize, count: usize) -> usize {
-    rank + if rank < 2 { 1 } else { count.div_ceil(PATCH_SAMPLES) }
+    fn try_key<P: Pixel>(
+        &mut self,
+        method: &Adaptive,
+        frame: Frame<'_, P>,
+        pose: Pose,
+        scratch: &mut Scratch<P>,
+    ) {
+        scratch.read(method, frame, pose);
+        let signature = Signature::of(method.level, &scratch.outliner.zone);
+        if self.seen.keys.lack(method.level, &signature) {
+            let look = scratch.look(method, Known::Context(&self.context));
+            if look.peak.odds > KEY_ODDS && look.off < 1.0 {
+                scratch.draw(method, &look);
+                self.seen.keys.add(&signature, &scratch.outliner.patch, &scratch.outline);
+            }
+        }
+    }
 }

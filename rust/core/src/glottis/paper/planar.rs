@@ -170,7 +170,12 @@ impl<P: Pixel> Method<P> for Planar {
         (survey.counted, survey.rounds) = (None, 0);
     }
 
-    fn survey(&self, block: Video<'_, P>, survey: &mut Self::Survey) -> Progress {
+    fn survey(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Self::Survey,
+        _: &mut Self::Scratch,
+    ) -> Progress {
         let PlanarSurvey { locator, illumination, counts, counted, .. } = survey;
         let (Some(first), Some(location)) = (*counted, locator.location()) else {
             if locator.step(&self.0, block) == Progress::Pending {

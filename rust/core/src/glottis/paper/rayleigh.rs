@@ -58,7 +58,12 @@ impl<P: Pixel> Method<P> for Rayleigh {
         survey.restart();
     }
 
-    fn survey(&self, block: Video<'_, P>, survey: &mut Self::Survey) -> Progress {
+    fn survey(
+        &self,
+        block: Video<'_, P>,
+        survey: &mut Self::Survey,
+        _: &mut Self::Scratch,
+    ) -> Progress {
         survey.step(&self.0, block)
     }
 

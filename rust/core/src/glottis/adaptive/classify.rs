@@ -1,0 +1,78 @@
+//! One frame: its outline from the keys or from a search, then its mask and its verdict.
+
+use alloc::vec::Vec;
+
+use super::Adaptive;
+use super::confidence::confidence;
+use super::constants::*;
+use super::keys::Signature;
+use super::model::{Model, Site};
+use super::outliner::Known;
+use super::scratch::Scratch;
+use super::search::{ALL_TURNS, Candidate, Search, Task};
+use crate::glottis::Verdict;
+use crate::{Frame, Pixel, Run};
+
+/// Returns nothing, and leaves `mask` empty, if the frame shows no glottis.
+pub fn classify<P: Pixel>(
+    method: &Adaptive,
+    model: &Model,
+    frame: Frame<'_, P>,
+    scratch: &mut Scratch<P>,
+    mask: &mut Vec<Run>,
+) -> Option<Verdict> {
+    let resembles_a_key = model.site.is_some_and(|site| {
+        scratch.read(method, frame, site.pose);
+        let signature = Signature::of(method.level, &scratch.outliner.zone);
+        model.keys.blend(method.level, &signature, &mut scratch.outline)
+    });
+    if !resembles_a_key {
+        search(method, model.site, frame, scratch)?;
+    }
+    let Scratch { masker, outliner, outline, .. } = scratch;
+    let (opinion, sensitivity) = (outline.opinion, method.settings.sensitivity as f32);
+    let doubt =
+        masker.mask(method.level, &outliner.zone, outline, method.bounds, sensitivity, mask)?;
+
+    // A shadow on the folds alone may be that of a wide opening, or of what hides them.
+    let mut is_shaded = |site: Site| {
+        let share = opinion.light / site.light;
+        share < SHADE
+            && method.overview.is_large_enough()
+            && share < LOCAL_SHADE * scratch.finder.shrink(method.level, frame) / site.frame_light
+    };
+    if mask.is_empty() && model.site.is_some_and(&mut is_shaded) {
+        return None;
+    }
+    Some(Verdict::found(mask, confidence(!mask.is_empty(), opinion, doubt)))
+}
+
+/// Looks for the glottis in this frame alone, first at the block's site, and outlines it.
+fn search<P: Pixel>(
+    method: &Adaptive,
+    site: Option<Site>,
+    frame: Frame<'_, P>,
+    scratch: &mut Scratch<P>,
+) -> Option<()> {
+    let hint = site.map(|Site { pose, turns, .. }| Candidate { pose, odds: HINT_ODDS, turns });
+    let known = Known::Floor(site.map_or(f32::INFINITY, |site| site.floor));
+    // An endoscope does not turn over within a block, so one quarter turn is enough.
+    let turns = ALL_TURNS.iter().find(|&&turns| turns == site.map_or(0, |site| site.turns))?;
+    let least_score = method.least_score() - site.map_or(0.0, |_| BLOCK_TRUST);
+    let mut search = Search::new(hint, core::slice::from_ref(turns), least_score);
+    while let Some(task) = search.next() {
+        match task {
+            Task::Propose(turns) => {
+                search.proposed(method, scratch.propose(method, frame, None, turns))
+            }
+            Task::Judge(pose) => {
+                scratch.read(method, frame, pose);
+                search.judged(method, &scratch.look(method, known));
+            }
+        }
+    }
+    scratch.read(method, frame, search.found()?.pose);
+    let look = scratch.look(method, known);
+    scratch.draw(method, &look);
+    Some(())
+}

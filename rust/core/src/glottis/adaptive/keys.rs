@@ -1,0 +1,158 @@
+//! Key frames. In a steady voice each frame resembles a few others of its block, so the networks
+//! outline only some, and the rest take a weighted mean of their thresholds. The weights change
+//! smoothly from frame to frame, so that they add no jitter or shimmer.
+
+use alloc::vec::Vec;
+
+use fearless_simd::dispatch;
+
+use super::constants::*;
+use super::edge::BINS;
+use super::outline::{ALL_BINS, Opinion, Outline};
+use super::outliner::Patch;
+use super::sums::{mean, mean_of_pairs};
+use super::zone::Zone;
+use crate::{Level, Pixel, Rect};
+
+const ROWS: usize = 12;
+const COLUMNS: usize = 32;
+/// Keys are kept as integers, to halve their memory: in these steps of their light.
+const STEPS: f32 = 4096.0;
+
+/// The middle of a patch, coarse along the glottis and fine across it.
+pub struct Signature {
+    /// Over `light`.
+    levels: [f32; ROWS * COLUMNS],
+    light: f32,
+}
+
+impl Signature {
+    pub fn of<P: Pixel>(level: Level, zone: &Zone<P>) -> Self {
+        let (mut samples, mut levels) = ([0.0; 2 * ROWS * COLUMNS], [0.0; ROWS * COLUMNS]);
+        zone.sample::<COLUMNS>(level, [9.0, 16.5], 2.0, &mut samples);
+        dispatch!(level, _simd => {
+            let light = mean(&samples, |sample| sample) + DARKEST;
+            let pairs = samples.as_chunks::<COLUMNS>().0.as_chunks::<2>().0;
+            for (levels, [upper, lower]) in levels.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(pairs) {
+                for column in 0..COLUMNS {
+                    levels[column] = (upper[column] + lower[column]) * (0.5 / light);
+                }
+            }
+            Self { levels, light }
+        })
+    }
+}
+
+#[derive(Clone)]
+struct Key {
+    signature: [i16; ROWS * COLUMNS],
+    thresholds: [[i16; BINS]; BINS],
+    /// Over the signature's light too.
+    opinion: Opinion,
+}
+
+pub struct Keys {
+    keys: Vec<Key>,
+    /// Around all that is open, or nearly so, in any of them.
+    extent: Rect,
+}
+
+/// Holds no bin, and grows to the first that it is joined with.
+const NO_BINS: Rect = Rect { top: BINS, left: BINS, bottom: 0, right: 0 };
+
+impl Keys {
+    pub fn new() -> Self {
+        Self { keys: Vec::with_capacity(MOST_KEYS), extent: NO_BINS }
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.extent = NO_BINS;
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.keys.clone_from(&other.keys);
+        self.extent = other.extent;
+    }
+
+    /// Whether there is room for a key like this, and none is near it.
+    pub fn lack(&self, level: Level, signature: &Signature) -> bool {
+        self.keys.len() < MOST_KEYS
+            && self.square_distances(level, signature).1 > KEY_SPACING * KEY_SPACING
+    }
+
+    pub fn add(
+        &mut self,
+        Signature { levels, light }: &Signature,
+        patch: &Patch,
+        outline: &Outline,
+    ) {
+        let (gain, opinion) = (1.0 / light, outline.opinion);
+        for (row, thresholds) in outline.thresholds.iter().enumerate() {
+            let nearly_open = |(bin, threshold): (f32, &f32)| {
+                bin * patch.light < threshold + NEARLY_OPEN * opinion.contrast
+            };
+            let bins = || patch.bins(row).into_iter().zip(thresholds).map(nearly_open);
+            if let Some((first, last)) =
+                bins().position(|open| open).zip(bins().rposition(|open| open))
+            {
+                let Rect { top, left, bottom, right } = self.extent;
+                self.extent = Rect {
+                    top: top.min(row.saturating_sub(EXTENT_MARGIN)),
+                    left: left.min(first.saturating_sub(EXTENT_MARGIN)),
+                    bottom: bottom.max(row + 1 + EXTENT_MARGIN).min(BINS),
+                    right: right.max(last + 1 + EXTENT_MARGIN).min(BINS),
+                };
+            }
+        }
+        // The offset makes the cast, which cuts towards zero, round to the nearest step.
+        let steps = |level: f32| ((level.clamp(-7.0, 7.0) * STEPS + 32768.5) as i32 - 32768) as i16;
+        self.keys.push(Key {
+            signature: levels.map(steps),
+            thresholds: outline.thresholds.map(|row| row.map(|threshold| steps(threshold * gain))),
+            opinion: opinion.scaled(gain),
+        });
+    }
+
+    /// Writes the outline of a frame with this signature, if a key is near enough.
+    pub fn blend(&self, level: Level, signature: &Signature, outline: &mut Outline) -> bool {
+        let (distances, nearest) = self.square_distances(level, signature);
+        if nearest > KEY_REACH * KEY_REACH {
+            return false;
+        }
+        let weights = distances.map(|distance| {
+            let nearness = (1.0 - (distance - nearest) / (KEY_BLEND * KEY_BLEND)).max(0.0);
+            nearness * nearness / (distance + KEY_NOISE * KEY_NOISE)
+        });
+        let total: f32 = weights.iter().sum();
+        outline.opinion = Opinion::default();
+        dispatch!(level, _simd => {
+            let thresholds = outline.thresholds.as_flattened_mut();
+            thresholds.fill(0.0);
+            for (key, weight) in self.keys.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
+                let gain = weight / total * signature.light / STEPS;
+                for (sum, &threshold) in thresholds.iter_mut().zip(key.thresholds.as_flattened()) {
+                    *sum += gain * f32::from(threshold);
+                }
+                outline.opinion.add(key.opinion, weight / total);
+            }
+        });
+        outline.opinion = outline.opinion.scaled(signature.light);
+        // Keys that are all shut say nothing of where the folds will part.
+        outline.extent = if self.extent == NO_BINS { ALL_BINS } else { self.extent };
+        true
+    }
+
+    /// To each key, and to the nearest.
+    fn square_distances(&self, level: Level, signature: &Signature) -> ([f32; MOST_KEYS], f32) {
+        let mut distances = [f32::INFINITY; MOST_KEYS];
+        dispatch!(level, _simd => for (distance, key) in distances.iter_mut().zip(&self.keys) {
+            let square = mean_of_pairs(&signature.levels, &key.signature, |own, key| {
+                let difference = own - f32::from(key) * (1.0 / STEPS);
+                difference * difference
+            });
+            *distance = square / (key.opinion.contrast * key.opinion.contrast);
+        });
+        (distances, distances.into_iter().fold(f32::INFINITY, f32::min))
+    }
+}

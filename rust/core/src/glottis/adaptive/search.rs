@@ -1,0 +1,98 @@
+//! The order in which poses are proposed, corrected and weighed.
+//!
+//! A search only says what is to be done next, so that a block's survey can spread it over frames.
+
+use super::Adaptive;
+use super::constants::*;
+use super::outliner::Look;
+use super::peak::chance;
+use super::pose::Pose;
+
+/// The quarter turns to try, the likeliest first.
+pub const ALL_TURNS: &[usize] = &[0, 1, 3, 2];
+
+/// A pose with the odds that speak for it, and the quarter turns in which the finder saw it.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub pose: Pose,
+    pub odds: f32,
+    pub turns: usize,
+}
+
+pub enum Task {
+    /// Run the finder on the frame turned by so many quarters, and call [`Search::proposed`].
+    Propose(usize),
+    /// Run the outliner at this pose, and call [`Search::judged`].
+    Judge(Pose),
+}
+
+#[derive(Clone, Copy)]
+pub struct Search {
+    turns: &'static [usize],
+    /// The first is being judged.
+    waiting: [Option<Candidate>; 2],
+    corrections: usize,
+    least_score: f32,
+    /// Its odds are its score.
+    best: Option<Candidate>,
+}
+
+impl Search {
+    /// Tries `hint` first, and then what the finder proposes in each of `turns`.
+    pub fn new(hint: Option<Candidate>, turns: &'static [usize], least_score: f32) -> Self {
+        Self { turns, waiting: [hint, None], corrections: 0, least_score, best: None }
+    }
+
+    /// Goes on in another frame.
+    pub fn again(&mut self) {
+        self.turns = ALL_TURNS;
+    }
+
+    pub fn is_sure(&self) -> bool {
+        self.best.is_some_and(|best| best.odds > SURE_SCORE)
+    }
+
+    pub fn next(&self) -> Option<Task> {
+        match self.waiting[0] {
+            _ if self.is_sure() => None,
+            Some(candidate) => Some(Task::Judge(candidate.pose)),
+            None => self.turns.first().map(|&turns| Task::Propose(turns)),
+        }
+    }
+
+    pub fn proposed(&mut self, method: &Adaptive, proposals: [Option<(Pose, f32)>; 2]) {
+        let turns = *self.turns.split_off_first().expect("a proposal was asked for");
+        let worth_a_look = |&(pose, odds): &(Pose, f32)| odds > HOPELESS && pose.fits(method.shape);
+        let cost = if turns == 0 { 0.0 } else { TURN_COST };
+        let mut candidates = proposals.into_iter().flatten().filter(worth_a_look);
+        self.waiting = [(); 2].map(|()| {
+            candidates.next().map(|(pose, odds)| Candidate { pose, odds: odds - cost, turns })
+        });
+    }
+
+    /// Returns whether the pose has become the best so far.
+    pub fn judged(&mut self, method: &Adaptive, look: &Look) -> bool {
+        let Some(candidate) = &mut self.waiting[0] else { return false };
+        candidate.pose = look.corrected;
+        self.corrections += 1;
+        let is_possible = look.peak.odds > HOPELESS && look.corrected.fits(method.shape);
+        if is_possible && look.off > 0.5 && self.corrections < CORRECTIONS {
+            return false;
+        }
+        let odds =
+            look.peak.odds + FINDER_SHARE * candidate.odds + OPEN_BONUS * chance(look.peak.open);
+        let scored = Candidate { odds, ..*candidate };
+        (self.waiting, self.corrections) = ([self.waiting[1], None], 0);
+        let is_best = is_possible
+            && scored.odds > self.best.map_or(self.least_score, |best| best.odds)
+            && scored.pose.touches(method.bounds);
+        if is_best {
+            self.best = Some(scored);
+        }
+        is_best
+    }
+
+    pub fn found(&self) -> Option<Candidate> {
+        self.best
+    }
+}
