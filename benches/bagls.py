@@ -22,7 +22,7 @@ class Stack(NamedTuple):
     masks: np.ndarray
 
 
-def _grey(path: Path) -> np.ndarray:
+def grey(path: Path) -> np.ndarray:
     with Image.open(path) as picture:
         return np.asarray(picture.convert("L"))
 
@@ -34,21 +34,21 @@ def stacks(data: Path) -> Iterator[Stack]:
         about = json.loads((folder / f"{number}.meta").read_bytes())
         recordings.setdefault((about["Video Id"], about["Camera"]), []).append(number)
     for (recording, camera), numbers in recordings.items():
-        video = np.array([_grey(folder / f"{number}.png") for number in numbers])
-        masks = np.array([_grey(folder / f"{number}_seg.png") for number in numbers]) > 127
+        video = np.array([grey(folder / f"{number}.png") for number in numbers])
+        masks = np.array([grey(folder / f"{number}_seg.png") for number in numbers]) > 127
         yield Stack(recording, camera, numbers, video, masks)
 
 
-def clips(data: Path) -> Iterator[tuple[str, np.ndarray]]:
+def clips(data: Path, folder: str = "clips") -> Iterator[tuple[str, np.ndarray]]:
     """The name and the frames of each clip of consecutive frames."""
-    for path in sorted((data / "bagls/clips").glob("*.mp4"), key=lambda path: int(path.stem)):
+    for path in sorted((data / "bagls" / folder).glob("*.mp4"), key=lambda path: int(path.stem)):
         yield path.stem, rima.open_video(path)[:]
 
 
 def clip_masks(data: Path, name: str) -> dict[int, np.ndarray]:
     """The experts' masks of a clip, by frame."""
     files = sorted((data / "bagls/clip-masks").glob(f"{name}_*.png"))
-    return {int(file.stem.partition("_")[2]): _grey(file) > 127 for file in files}
+    return {int(file.stem.partition("_")[2]): grey(file) > 127 for file in files}
 
 
 def yardstick(data: Path) -> Callable[[np.ndarray], np.ndarray]:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 import bagls
+import marked
 import rima
 from harness import arguments, publish
 
@@ -37,6 +38,21 @@ def turned(video, degrees):
     canvas = (abs(matrix[:, :2]) @ size).astype(int)
     matrix[:, 2] += (canvas - size) / 2
     return each_frame(lambda frame: cv2.warpAffine(frame, matrix, tuple(canvas)), video)
+
+
+def by_set(data):
+    def parts(aside, values, figure=np.mean):
+        return (f"{figure(values[chosen]):.3f}" for chosen in (aside == 0, aside == 1, aside >= 0))
+
+    for name, cases in marked.marked_sets(data).items():
+        aside, iou, _ = marked.outcomes(cases)
+        yield name, f"{np.sum(aside == 0):,} and {np.sum(aside == 1)}", *parts(aside, iou)
+        if name == "BAGLS stacks":
+            yield (
+                "The worst of them",
+                "",
+                *parts(aside[::50], iou.reshape(-1, 50).mean(axis=1), np.min),
+            )
 
 
 def by_method(segmenters, stacks, clips):
@@ -80,12 +96,13 @@ def altered_stills(stacks):
         "12 bits in 16": lambda video, masks: (video * np.uint16(16), masks),
         "Noise of σ 5 added": lambda video, masks: (noisy(video, 5), masks),
     }
-    plain = None
+    plain, aside = None, np.array([marked.is_aside(stack.recording) for stack in stacks])
     for name, change in changes.items():
         cases = (change(stack.video, stack.masks) for stack in stacks)
-        iou = pooled(scores(rima.segment_glottis, cases)).mean_iou
-        plain = plain or iou
-        yield name, f"{iou:.3f}", f"{iou - plain:+.3f}"
+        iou = np.array([result.mean_iou for result in scores(rima.segment_glottis, cases)])
+        plain = iou if plain is None else plain
+        differences = (iou - plain)[~aside], (iou - plain)[aside], iou - plain
+        yield name, f"{iou.mean():.3f}", *(f"{each.mean():+z.3f}" for each in differences)
 
 
 def altered_clips(segmenters, clips):
@@ -124,20 +141,38 @@ def presence(data, stacks, clips):
             np.array([cv2.warpAffine(picture, m, size, borderMode=border) for m in shifts]), 2
         )
 
-    others = [rima.open_video(path)[:] for path in sorted((data / "other-clips").iterdir())]
     photographs = [cv2.imread(str(path), 0) for path in sorted((data / "bsds").glob("*.jpg"))]
     widest = [stack.video[stack.masks.sum(axis=(1, 2)).argmax()] for stack in stacks]
-    sets = {
-        "Real clips": [*clips, *others],
-        "A real open glottis, motionless": (panned(frame, 0) for frame in widest),
-        "Blank frames and noise": (noisy(np.full((30, 256, 256), 100), s) for s in range(0, 60, 3)),
-        "Photographs, still": (panned(picture, 0) for picture in photographs),
-        "Photographs, panning": (panned(picture, 0.6) for picture in photographs),
-        "Real clips with the glottis covered": map(covered, clips),
+    # Something hides the glottis throughout clip 470.
+    shown = {name: video for name, video in clips.items() if name != "470"}
+    found = {
+        name: video for name, video in clips.items() if (rima.segment_glottis(video).area > 0).any()
     }
-    for name, videos in sets.items():
-        shares = [np.isfinite(rima.segment_glottis(video).area).mean() for video in videos]
-        yield name, len(shares), f"{np.mean(shares):.1%}"
+    blank = np.full((30, 256, 256), 100)
+    sets = {
+        "Real clips": (shown, shown.values()),
+        "A real open glottis, motionless": (
+            [stack.recording for stack in stacks],
+            (panned(frame, 0) for frame in widest),
+        ),
+        "Blank frames and noise": (range(20), (noisy(blank, 3 * step) for step in range(20))),
+        "Photographs, still": (range(len(photographs)), (panned(each, 0) for each in photographs)),
+        "Photographs, panning": (
+            range(len(photographs)),
+            (panned(each, 0.6) for each in photographs),
+        ),
+        "Real clips with the glottis covered": (found, map(covered, found.values())),
+    }
+    for name, (numbers, videos) in sets.items():
+        shares = np.array(
+            [np.isfinite(rima.segment_glottis(video).area).mean() for video in videos]
+        )
+        aside = np.array([marked.is_aside(number) for number in numbers])
+        yield (
+            name,
+            len(shares),
+            *(f"{part.mean():.1%}" for part in (shares[~aside], shares[aside], shares)),
+        )
 
 
 def long_recordings():
@@ -157,19 +192,19 @@ def long_recordings():
 
 def calibration(stacks):
     for first in (0, 3, 6):
-        marked, pairs = np.arange(first, 50, 10), []
+        chosen, pairs = np.arange(first, 50, 10), []
         for stack in stacks:
             try:
-                settings = rima.calibrate(stack.video, {n: stack.masks[n] for n in marked})
+                settings = rima.calibrate(stack.video, {n: stack.masks[n] for n in chosen})
             except ValueError:  # Five closed frames teach nothing.
                 settings = None
             results = (rima.segment_glottis(stack.video, settings=s) for s in (None, settings))
             pairs.append(
-                [np.delete(rima.score(r, stack.masks).iou, marked).mean() for r in results]
+                [np.delete(rima.score(r, stack.masks).iou, chosen).mean() for r in results]
             )
         before, after = np.transpose(pairs)
         counts = (int(changed.sum()) for changed in (after > before + 0.01, after < before - 0.01))
-        yield ", ".join(map(str, marked)), f"{before.mean():.3f}", f"{after.mean():.3f}", *counts
+        yield ", ".join(map(str, chosen)), f"{before.mean():.3f}", f"{after.mean():.3f}", *counts
 
 
 def main():
@@ -177,7 +212,7 @@ def main():
     table = partial(publish, write=options.write)
     stacks, clips = list(bagls.stacks(options.data)), dict(bagls.clips(options.data))
     marks = {name: bagls.clip_masks(options.data, name) for name in clips}
-    marked = [(clips[name], marks[name]) for name in clips if marks[name]]
+    with_marks = [(clips[name], marks[name]) for name in clips if marks[name]]
     sketch = bagls.yardstick(options.data)
     segmenters = {
         "`adaptive`": rima.segment_glottis,
@@ -185,12 +220,17 @@ def main():
         "`planar`": partial(rima.segment_glottis, method="planar"),
         "`rayleigh`": partial(rima.segment_glottis, method="rayleigh"),
     }
-    table("accuracy", ["", *segmenters], by_method(segmenters, stacks, marked))
-    table("altered-stills", ["Change", "Mean IoU", "Difference"], altered_stills(stacks))
-    rows = altered_clips([*segmenters.values()][:2], marked)
+    table("sets", ["Set", "Frames", "In sight", "Kept aside", "All"], by_set(options.data))
+    table("accuracy", ["", *segmenters], by_method(segmenters, stacks, with_marks))
+    table(
+        "altered-stills",
+        ["Change", "Mean IoU", "Difference in sight", "Kept aside", "All"],
+        altered_stills(stacks),
+    )
+    rows = altered_clips([*segmenters.values()][:2], with_marks)
     table("altered-clips", ["Change", *[*segmenters][:2]], rows)
-    rows = presence(options.data, stacks, clips.values())
-    table("presence", ["Input", "Recordings", "Frames given an area"], rows)
+    rows = presence(options.data, stacks, clips | dict(bagls.clips(options.data, "more-clips")))
+    table("presence", ["Input", "Recordings", "In sight", "Kept aside", "All"], rows)
     header = ["4,000 frames", "Mean IoU", "Largest step at a block's border", "Elsewhere"]
     table("long-recordings", header, long_recordings())
     header = ["Marked frames", "Default", "Calibrated", "Better by 0.01", "Worse by 0.01"]

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import rima
+from agreement import checked_against_reference
 from rima._layout import readable_frames
 from rima.glottis.methods import SETTINGS
 from strategies import layouts
@@ -36,12 +37,7 @@ def assert_same(found, expected):
 @methods
 @pytest.mark.parametrize("length", [2, 301, 399, 400])
 def test_blocks_are_the_references(video, method, length):
-    found = rima.segment_glottis(video[:length], method=method)
-    expected = rima.reference.segment_glottis(video[:length], method=method)
-    assert_array_equal(found.masks, expected.masks)
-    assert_array_equal(found.area, expected.area)
-    assert_array_equal(found.status, expected.status)
-    assert_allclose(found.confidence, expected.confidence, atol=1e-4)
+    checked_against_reference(video[:length], method=method)
 
 
 @methods
@@ -187,11 +183,11 @@ blank = np.zeros((10, 20, 30), np.uint8)
 @pytest.mark.parametrize(
     ("source", "arguments", "error", "cause"),
     [
-        (blank[:1], {}, ValueError, "too few frames: at least 2 are needed, got 1"),
+        (blank[:1], {"method": "planar"}, ValueError, "too few frames: .* at least 2, got 1"),
         (blank[:0], {}, ValueError, "too few frames"),
         ([], {}, ValueError, "too few frames"),
         (blank, {"frames": slice(50, None)}, ValueError, "got 0 in the range 50:"),
-        (blank[0], {}, ValueError, r"shape .* got \(20, 30\): one picture"),
+        (blank[0], {}, ValueError, r"shape .* got \(20, 30\): for one picture"),
         (np.zeros((64, 64, 3), np.uint8), {}, ValueError, "one colour picture"),
         (np.zeros((9, 9, 9, 2), np.uint8), {}, ValueError, "shape"),
         (np.zeros(9), {}, ValueError, "shape"),
@@ -228,4 +224,4 @@ def test_bad_input_is_named(source, arguments, error, cause):
 def test_a_file_of_one_frame_is_named(tmp_path):
     np.save(tmp_path / "one.npy", blank[:1])
     with pytest.raises(ValueError, match=r"one\.npy: too few frames"):
-        rima.segment_glottis(tmp_path / "one.npy")
+        rima.segment_glottis(tmp_path / "one.npy", method="planar")

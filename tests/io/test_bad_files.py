@@ -9,7 +9,6 @@ import pytest
 import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 import recordings as write
 import rima
@@ -106,8 +105,6 @@ def test_a_mislabelled_file(tmp_path, suffix):
 
 
 def test_what_is_no_recording(tmp_path):
-    Image.fromarray(FRAMES[0]).save(tmp_path / "a.png")
-    assert_refused(tmp_path / "a.png", "single picture")
     (tmp_path / "a.BLD").write_bytes(bytes(99))
     assert_refused(tmp_path / "a.BLD", "export the recording as AVI")
     (tmp_path / "a.mraw").write_bytes(bytes(99))

@@ -160,7 +160,7 @@ def inspect_planar(
         results.append(_steps(inspector.push(block), block, first, box))
         first += len(block)
     if not results:
-        raise too_few_frames(reader.expected_frames, frames)
+        raise too_few_frames(reader.expected_frames, frames, FEWEST_FRAMES)
     return results
 
 

@@ -24,7 +24,8 @@ class Segmentation:
 
     Attributes:
         area: (frames,) float64, in pixels: 0 where closed, NaN where nothing was measured.
-        confidence: (frames,) float32, from 0 to 1. It ranks frames and is no probability.
+        confidence: (frames,) float32, from 0 to 1. For the default method it is the IoU that the
+            mask is expected to have; for the others it only ranks frames.
         masks: boolean masks at the frame's full size, made on demand.
         first_frame: the first frame's number in the source.
         fps: the capture rate, or None if it is unknown.

@@ -67,12 +67,20 @@ def _survey(block: Array, task: _Task) -> _Model | None:
     return _Model(site, context.floor, context.light, sum(frame_lights) / len(others), keys)
 
 
+def _joined(old: _Model | None, new: _Model | None, first: Array) -> _Model | None:
+    """The model before goes on if nothing was found, or still folds that it knows."""
+    if not (old and new):
+        return new or old
+    is_still = len(new.keys) <= 1 and old.site.pose.covers(new.site.pose.centre)
+    return old if is_still and old.keys.follow(first) else new
+
+
 def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Outline, Array] | None:
     """With its pose and extent: from the keys that the frame resembles, or else from a search."""
     hints, turns, floor, least = [], 0, np.inf, task.least_score
     if model:
-        if blend := model.keys.blend(frame):
-            return model.site.pose, blend, model.keys.extent
+        if pose := model.keys.follow(frame):
+            return pose, model.keys.blend(frame, pose), model.keys.extent
         hints = [model.site._replace(odds=k.HINT_ODDS, frame=frame)]
         turns, floor, least = model.site.turns, model.floor, least - k.BLOCK_TRUST
     tried = chain(hints, candidates(frame, frame[None], task.box, [turns]))
@@ -99,7 +107,7 @@ def decisions(
     model = None
     for surveyed, served in blocks:
         task = _Task(roi or (0, 0, served.shape[1], served.shape[2]), roi is not None, edge_level)
-        model = _survey(surveyed, task) or model
+        model = _joined(model, _survey(surveyed, task), surveyed[0])
         for frame in served:
             if found := _outline(frame, model, task):
                 pose, outline, extent = found

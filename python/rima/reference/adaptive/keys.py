@@ -8,6 +8,7 @@ from rima.reference.adaptive.pose import PATCH, Pose
 from rima.reference.adaptive.shared import Array, binned, k
 
 WHOLE_PATCH = np.array([[0, 0], [PATCH, PATCH]])
+_STEPS = np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0]])
 
 
 class Keys:
@@ -19,6 +20,9 @@ class Keys:
         self._outlines: list[Outline] = []
         self._nearly_open = np.zeros((PATCH // 2, PATCH // 2), bool)
 
+    def __len__(self) -> int:
+        return len(self._outlines)
+
     @property
     def extent(self) -> Array:
         """The corners, in the patch, around all that is open or nearly so in any key."""
@@ -29,32 +33,47 @@ class Keys:
         return np.asarray(np.clip(2 * np.array(corners), 0, PATCH))
 
     def lack(self, frame: Array) -> bool:
-        distances = self._square_distances(self._signature(frame)[0])
+        distances = self._square_distances(_signature(self._pose, self._pose.smoothed(frame))[0])
         return len(distances) < k.MOST_KEYS and all(distances > k.KEY_SPACING**2)
 
     def add(self, frame: Array, look: Look, outline: Outline) -> None:
-        signature, light = self._signature(frame)
+        signature, light = _signature(self._pose, self._pose.smoothed(frame))
         self._signatures.append(signature)
         self._outlines.append(outline.scaled(1 / light))
         bins = look.light + look.contrast * binned(look.patch, 2, 2)
         self._nearly_open |= bins < outline.thresholds + k.NEARLY_OPEN * look.contrast
 
-    def blend(self, frame: Array) -> Outline | None:
-        """The weighted mean of the outlines, if one of the keys is near enough."""
-        signature, light = self._signature(frame)
+    def follow(self, frame: Array) -> Pose | None:
+        """The pose, moved downhill if need be, at which a key is within reach."""
+        smoothed = self._pose.smoothed(frame)
+
+        def distance(shift: Array) -> float:
+            signature, _ = _signature(self._pose.shifted(shift), smoothed)
+            return float(self._square_distances(signature).min(initial=np.inf))
+
+        shift = np.zeros(2)
+        for _ in range(int(k.FOLLOWING_STEPS) if distance(shift) > k.KEY_REACH**2 else 0):
+            best = min(shift + _STEPS, key=distance)
+            if (best == shift).all():
+                break
+            shift = best
+        return self._pose.shifted(shift) if distance(shift) <= k.KEY_REACH**2 else None
+
+    def blend(self, frame: Array, pose: Pose) -> Outline:
+        """The weighted mean of the outlines."""
+        signature, light = _signature(pose, pose.smoothed(frame))
         distances = self._square_distances(signature)
-        if all(distances > k.KEY_REACH**2):
-            return None
         nearness = np.maximum(1 - (distances - distances.min()) / k.KEY_BLEND**2, 0)
         weights = nearness**2 / (distances + k.KEY_NOISE**2)
         fields = zip(*self._outlines, strict=True)
-        return Outline(*(np.average(field, 0, weights) for field in fields)).scaled(light)
-
-    def _signature(self, frame: Array) -> tuple[Array, float]:
-        signature = self._pose.signature(frame)
-        light = signature.mean() + k.DARKEST
-        return signature / light, light
+        return Outline._make(np.average(field, 0, weights) for field in fields).scaled(light)
 
     def _square_distances(self, signature: Array) -> Array:
         keys = zip(self._signatures, self._outlines, strict=True)
         return np.array([np.mean((signature - own) ** 2) / key.contrast**2 for own, key in keys])
+
+
+def _signature(pose: Pose, smoothed: Array) -> tuple[Array, float]:
+    signature = pose.signature(smoothed)
+    light = signature.mean() + k.DARKEST
+    return signature / light, light

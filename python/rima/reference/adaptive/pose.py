@@ -45,8 +45,15 @@ class Pose(NamedTuple):
         """Whether the midline comes into the box, or the patch covers its middle."""
         first, last = np.reshape(box, (2, 2))
         midline = self.to_frame(PATCH / 2 + np.outer([-0.5, 0, 0.5], [PATCH / k.PATCH_LENGTHS, 0]))
-        is_covered = (abs(self.to_patch((first + last) / 2) - PATCH / 2) < PATCH / 2).all()
-        return bool(is_covered or ((first <= midline) & (midline < last)).all(axis=1).any())
+        comes_in = ((first <= midline) & (midline < last)).all(axis=1).any()
+        return bool(comes_in) or self.covers((first + last) / 2)
+
+    def covers(self, place: Array) -> bool:
+        return bool((abs(self.to_patch(place) - PATCH / 2) < PATCH / 2).all())
+
+    def shifted(self, shift: Array) -> Self:
+        """Moved by so many rows and columns of its patch."""
+        return self._replace(centre=self.to_frame(PATCH / 2 + shift))
 
     def smoothed(self, frame: Array) -> Array:
         """The frame under weights of 1, 2 and 1 along the glottis, to the nearest 45°."""
@@ -63,8 +70,8 @@ class Pose(NamedTuple):
     def patch(self, frame: Array) -> Array:
         return interpolated(self.smoothed(frame), self.to_frame(centres(PATCH, PATCH)))
 
-    def signature(self, frame: Array) -> Array:
+    def signature(self, smoothed: Array) -> Array:
         """The middle of the patch, coarse along the glottis and fine across it."""
         places = (centres(24, 32) - 0.5) * (2, 1) + (9, 16.5)
-        samples = interpolated(self.smoothed(frame), self.to_frame(places))
+        samples = interpolated(smoothed, self.to_frame(places))
         return np.asarray((samples[::2] + samples[1::2]) / 2)

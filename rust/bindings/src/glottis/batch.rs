@@ -120,7 +120,7 @@ impl<P: Pixel, M: Method<P>> Worker<P, M> {
                 method.survey_whole(block, survey, scratch);
                 let mut model = method.new_model();
                 let Some(previous) = previous.wait() else { return };
-                method.join_whole(block, survey, previous, &mut model);
+                method.join_whole(block, survey, previous, &mut model, scratch);
                 promise.0.get_or_init(|| Some(model));
             }
             Job::Classify { frames, model, age, decided } => {

@@ -80,8 +80,9 @@ fn inspect<'py, P: Pixel + Element>(
     let survey = py.detach(|| {
         let mut survey = method.new_survey(block.len());
         let previous = std::mem::replace(model, Method::<P>::new_model(method));
-        method.survey_whole(block, &mut survey, &mut Method::<P>::new_scratch(method));
-        method.join_whole(block, &mut survey, &previous, model);
+        let mut scratch = Method::<P>::new_scratch(method);
+        method.survey_whole(block, &mut survey, &mut scratch);
+        method.join_whole(block, &mut survey, &previous, model, &mut scratch);
         survey
     });
     let found = PyDict::new(py);

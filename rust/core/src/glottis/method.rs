@@ -85,7 +85,7 @@ pub trait Method<P: Pixel>: Send + Sync {
     type Survey: Send + Sync;
     /// Where the glottis is, and how to tell it from tissue.
     type Model: Send + Sync;
-    /// The memory that classifying a frame, or one step of a survey, works in. It keeps nothing
+    /// The memory that classifying a frame, or one step in making a model, works in. It keeps nothing
     /// from one call to the next.
     type Scratch: Send + Sync;
 
@@ -101,7 +101,7 @@ pub trait Method<P: Pixel>: Send + Sync {
     /// The model before the first block, which knows nothing.
     fn new_model(&self) -> Self::Model;
 
-    /// Makes room for classifying and surveying.
+    /// Makes room for the work on a frame, or for a step.
     fn new_scratch(&self) -> Self::Scratch;
 
     /// Whether the survey of a block of `block_frames` frames reads frame `index`.
@@ -127,6 +127,7 @@ pub trait Method<P: Pixel>: Send + Sync {
         survey: &mut Self::Survey,
         previous: &Self::Model,
         next: &mut Self::Model,
+        scratch: &mut Self::Scratch,
     ) -> Progress;
 
     /// Replaces `mask` with the glottis in `frame`. `age` counts the frames that `model` has
@@ -169,7 +170,8 @@ pub trait Method<P: Pixel>: Send + Sync {
         survey: &mut Self::Survey,
         previous: &Self::Model,
         next: &mut Self::Model,
+        scratch: &mut Self::Scratch,
     ) {
-        while self.join(block, survey, previous, next) == Progress::Pending {}
+        while self.join(block, survey, previous, next, scratch) == Progress::Pending {}
     }
 }

@@ -53,7 +53,7 @@ pub fn segment<P: Pixel, M: Method<P>>(
     for Block { video, has_own_model, age } in blocks {
         if has_own_model {
             method.survey_whole(video, &mut survey, &mut scratch);
-            method.join_whole(video, &mut survey, &model, &mut next);
+            method.join_whole(video, &mut survey, &model, &mut next, &mut scratch);
             core::mem::swap(&mut model, &mut next);
         }
         for index in 0..video.len() {

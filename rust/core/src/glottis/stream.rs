@@ -123,7 +123,8 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
     fn warm(&mut self, mut report: impl FnMut(Decision<'_>)) -> Result<()> {
         let block = self.store.block(Place { first: 0, frames: self.gathered })?;
         self.method.survey_whole(block, &mut self.survey, &mut self.judge.scratch);
-        self.method.join_whole(block, &mut self.survey, &self.judge.model, &mut self.next_model);
+        let Judge { model, scratch, .. } = &mut self.judge;
+        self.method.join_whole(block, &mut self.survey, model, &mut self.next_model, scratch);
         self.judge.adopt(&mut self.next_model);
         for index in 0..block.len() {
             self.judge.decide(&self.method, block.frame(index), &mut report);
@@ -150,7 +151,9 @@ impl<P: Pixel, M: Method<P>> GlottisStream<P, M> {
             }
             Learning::Joining(place) => {
                 let block = store.block(place)?;
-                if method.join(block, survey, &judge.model, next_model) == Progress::Done {
+                if method.join(block, survey, &judge.model, next_model, &mut judge.scratch)
+                    == Progress::Done
+                {
                     judge.adopt(next_model);
                     self.learning = Learning::Idle;
                 }

@@ -70,7 +70,14 @@ impl Method<u16> for Toy {
         if *steps == STEPS / 2 { Progress::Done } else { Progress::Pending }
     }
 
-    fn join(&self, block: Video<'_, u16>, steps: &mut u16, old: &Run, new: &mut Run) -> Progress {
+    fn join(
+        &self,
+        block: Video<'_, u16>,
+        steps: &mut u16,
+        old: &Run,
+        new: &mut Run,
+        _: &mut Self::Scratch,
+    ) -> Progress {
         let (first, last) = (number(block.frame(0)), number(block.frame(block.len() - 1)));
         *new = Run { row: old.row + 1, start: first, stop: last + 1 };
         *steps += 1;

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use super::Adaptive;
 use super::confidence::confidence;
 use super::constants::*;
-use super::keys::Signature;
 use super::model::{Model, Site};
 use super::outliner::Known;
 use super::scratch::Scratch;
@@ -21,12 +20,7 @@ pub fn classify<P: Pixel>(
     scratch: &mut Scratch<P>,
     mask: &mut Vec<Run>,
 ) -> Option<Verdict> {
-    let resembles_a_key = model.site.is_some_and(|site| {
-        scratch.read(method, frame, site.pose);
-        let signature = Signature::of(method.level, &scratch.outliner.zone);
-        model.keys.blend(method.level, &signature, &mut scratch.outline)
-    });
-    if !resembles_a_key {
+    if from_keys(method, model, frame, scratch).is_none() {
         search(method, model.site, frame, scratch)?;
     }
     let Scratch { masker, outliner, outline, .. } = scratch;
@@ -45,6 +39,23 @@ pub fn classify<P: Pixel>(
         return None;
     }
     Some(Verdict::found(mask, confidence(!mask.is_empty(), opinion, doubt)))
+}
+
+/// Outlines the frame as the keys that it resembles.
+fn from_keys<P: Pixel>(
+    method: &Adaptive,
+    model: &Model,
+    frame: Frame<'_, P>,
+    scratch: &mut Scratch<P>,
+) -> Option<()> {
+    let pose = model.site?.pose;
+    scratch.read(method, frame, pose);
+    let (shift, signature) = model.keys.follow(method.level, &scratch.outliner.zone)?;
+    if shift != [0.0; 2] {
+        scratch.read(method, frame, pose.shifted(shift));
+    }
+    model.keys.blend(method.level, &signature, &mut scratch.outline);
+    Some(())
 }
 
 /// Looks for the glottis in this frame alone, first at the block's site, and outlines it.

@@ -70,6 +70,9 @@ constants! {
     /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
     KEY_SPACING: f32 = 0.09;
     KEY_REACH: f32 = 0.13;
+    /// The most steps, of one row or column, by which a patch follows a larynx that has drifted.
+    /// A signature must stay within the patch.
+    FOLLOWING_STEPS: usize = 8;
     /// How much further than the nearest a key may be and still count, as the root of the
     /// difference of squares.
     KEY_BLEND: f32 = 0.16;

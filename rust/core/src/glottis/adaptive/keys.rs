@@ -10,6 +10,7 @@ use super::constants::*;
 use super::edge::BINS;
 use super::outline::{ALL_BINS, Opinion, Outline};
 use super::outliner::Patch;
+use super::pose::Place;
 use super::sums::{mean, mean_of_pairs};
 use super::zone::Zone;
 use crate::{Level, Pixel, Rect};
@@ -27,9 +28,10 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub fn of<P: Pixel>(level: Level, zone: &Zone<P>) -> Self {
+    /// Of the patch moved by `shift`, in its own rows and columns.
+    pub fn of<P: Pixel>(level: Level, zone: &Zone<P>, shift: Place) -> Self {
         let (mut samples, mut levels) = ([0.0; 2 * ROWS * COLUMNS], [0.0; ROWS * COLUMNS]);
-        zone.sample::<COLUMNS>(level, [9.0, 16.5], 2.0, &mut samples);
+        zone.sample::<COLUMNS>(level, [9.0 + shift[0], 16.5 + shift[1]], 2.0, &mut samples);
         dispatch!(level, _simd => {
             let light = mean(&samples, |sample| sample) + DARKEST;
             let pairs = samples.as_chunks::<COLUMNS>().0.as_chunks::<2>().0;
@@ -63,6 +65,10 @@ const NO_BINS: Rect = Rect { top: BINS, left: BINS, bottom: 0, right: 0 };
 impl Keys {
     pub fn new() -> Self {
         Self { keys: Vec::with_capacity(MOST_KEYS), extent: NO_BINS }
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len()
     }
 
     pub fn clear(&mut self) {
@@ -114,12 +120,34 @@ impl Keys {
         });
     }
 
-    /// Writes the outline of a frame with this signature, if a key is near enough.
-    pub fn blend(&self, level: Level, signature: &Signature, outline: &mut Outline) -> bool {
-        let (distances, nearest) = self.square_distances(level, signature);
-        if nearest > KEY_REACH * KEY_REACH {
-            return false;
+    /// The shift of the patch that brings a key within reach, and the signature there. It is no
+    /// shift if that will do. A stream needs one, since its keys are from earlier blocks.
+    pub fn follow<P: Pixel>(&self, level: Level, zone: &Zone<P>) -> Option<(Place, Signature)> {
+        let at = |shift: Place| {
+            let signature = Signature::of(level, zone, shift);
+            (self.square_distances(level, &signature).1, shift, signature)
+        };
+        let mut best = at([0.0; 2]);
+        if best.0 > KEY_REACH * KEY_REACH && !self.keys.is_empty() {
+            for _ in 0..FOLLOWING_STEPS {
+                let from = best.1;
+                for [down, across] in [[0.0, 1.0], [0.0, -1.0], [1.0, 0.0], [-1.0, 0.0]] {
+                    let tried = at([from[0] + down, from[1] + across]);
+                    if tried.0 < best.0 {
+                        best = tried;
+                    }
+                }
+                if best.1 == from {
+                    break;
+                }
+            }
         }
+        (best.0 <= KEY_REACH * KEY_REACH).then_some((best.1, best.2))
+    }
+
+    /// Writes the outline of a frame with this signature, which has a key within reach.
+    pub fn blend(&self, level: Level, signature: &Signature, outline: &mut Outline) {
+        let (distances, nearest) = self.square_distances(level, signature);
         let weights = distances.map(|distance| {
             let nearness = (1.0 - (distance - nearest) / (KEY_BLEND * KEY_BLEND)).max(0.0);
             nearness * nearness / (distance + KEY_NOISE * KEY_NOISE)
@@ -140,7 +168,6 @@ impl Keys {
         outline.opinion = outline.opinion.scaled(signature.light);
         // Keys that are all shut say nothing of where the folds will part.
         outline.extent = if self.extent == NO_BINS { ALL_BINS } else { self.extent };
-        true
     }
 
     /// To each key, and to the nearest.

@@ -146,12 +146,13 @@ impl<P: Pixel> Method<P> for Adaptive {
 
     fn join(
         &self,
-        _block: Video<'_, P>,
+        block: Video<'_, P>,
         survey: &mut Survey,
         previous: &Model,
         next: &mut Model,
+        scratch: &mut Scratch<P>,
     ) -> Progress {
-        next.join(previous, &survey.seen);
+        next.join(self, block.frame(0), previous, &survey.seen, scratch);
         Progress::Done
     }
 

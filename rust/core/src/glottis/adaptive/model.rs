@@ -1,7 +1,10 @@
 //! What a block's frames are classified with.
 
+use super::Adaptive;
 use super::keys::Keys;
 use super::pose::Pose;
+use super::scratch::Scratch;
+use crate::{Frame, Pixel};
 
 /// Where a block shows the glottis.
 #[derive(Clone, Copy)]
@@ -27,10 +30,27 @@ impl Model {
         Self { site: None, keys: Keys::new() }
     }
 
-    /// Becomes the model of a block in which `seen` was found, after `previous`.
-    pub(super) fn join(&mut self, previous: &Self, seen: &Self) {
-        // Folds that are shut and still are hard to find, but easy to know again.
-        let source = if seen.site.is_some() { seen } else { previous };
+    /// Becomes the model of a block that starts with `first`, and in which `seen` was found.
+    ///
+    /// Still folds show neither their floor nor where they open. So the model before goes on if it
+    /// knows them, as it does if nothing was found.
+    pub(super) fn join<P: Pixel>(
+        &mut self,
+        method: &Adaptive,
+        first: Frame<'_, P>,
+        previous: &Self,
+        seen: &Self,
+        scratch: &mut Scratch<P>,
+    ) {
+        let goes_on = match (previous.site, seen.site) {
+            (_, None) => true,
+            (Some(old), Some(new)) if seen.keys.len() <= 1 && old.pose.covers(new.pose.centre) => {
+                scratch.read(method, first, old.pose);
+                previous.keys.follow(method.level, &scratch.outliner.zone).is_some()
+            }
+            _ => false,
+        };
+        let source = if goes_on { previous } else { seen };
         self.site = source.site;
         self.keys.copy_from(&source.keys);
     }

@@ -113,14 +113,23 @@ impl Pose {
         let [top, left, bottom, right] =
             [rect.top, rect.left, rect.bottom, rect.right].map(|at| at as f32);
         let to_frame = self.to_frame();
-        let middle = to_frame.inverse().at([(top + bottom) / 2.0, (left + right) / 2.0]);
         let in_rect = |along: f32| {
             let [row, column] =
                 to_frame.at([MIDDLE + along * PATCH as f32 / PATCH_LENGTHS, MIDDLE]);
             (top..bottom).contains(&row) && (left..right).contains(&column)
         };
         [-0.5, 0.0, 0.5].into_iter().any(in_rect)
-            || middle.iter().all(|at| (at - MIDDLE).abs() < MIDDLE)
+            || self.covers([(top + bottom) / 2.0, (left + right) / 2.0])
+    }
+
+    /// Whether a place of the frame lies in the patch.
+    pub fn covers(self, place: Place) -> bool {
+        self.to_frame().inverse().at(place).iter().all(|at| (at - MIDDLE).abs() < MIDDLE)
+    }
+
+    /// Moved by so many rows and columns of its patch.
+    pub fn shifted(self, shift: Place) -> Self {
+        Self { centre: self.to_frame().at(shift.map(|pixels| MIDDLE + pixels)), ..self }
     }
 }
 

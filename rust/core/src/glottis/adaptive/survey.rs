@@ -184,7 +184,7 @@ impl Survey {
         scratch: &mut Scratch<P>,
     ) {
         scratch.read(method, frame, pose);
-        let signature = Signature::of(method.level, &scratch.outliner.zone);
+        let signature = Signature::of(method.level, &scratch.outliner.zone, [0.0; 2]);
         if self.seen.keys.lack(method.level, &signature) {
             let look = scratch.look(method, Known::Context(&self.context));
             if look.peak.odds > KEY_ODDS && look.off < 1.0 {

@@ -206,6 +206,7 @@ impl<P: Pixel> Method<P> for Planar {
         survey: &mut Self::Survey,
         previous: &Self::Model,
         next: &mut Self::Model,
+        _: &mut Self::Scratch,
     ) -> Progress {
         next.location = None;
         if survey.rounds == 0

@@ -73,6 +73,7 @@ impl<P: Pixel> Method<P> for Rayleigh {
         survey: &mut Self::Survey,
         _previous: &Self::Model,
         next: &mut Self::Model,
+        _: &mut Self::Scratch,
     ) -> Progress {
         *next = survey.location();
         Progress::Done
