@@ -117,6 +117,21 @@ def by_form(data, clip, yardstick):
         )
 
 
+def searched(data, clip):
+    """What key frames cannot serve."""
+    stack = next(each.video for each in bagls.stacks(data) if each.recording == 629)
+    photograph = cv2.resize(cv2.imread(str(min((data / "bsds").glob("*.jpg"))), 0), SHAPE[::-1])
+    videos = {
+        "One frame": clip[:1],
+        "Stills between which the larynx jumps": stack,
+        "Stroboscopy": rima.open_video(data / "salazar/stroboscopy.mp4")[:],
+        "No larynx": repeated(photograph[None], BLOCK),
+    }
+    times = race(*(partial(one_thread, video) for video in videos.values()))
+    for (name, video), seconds in zip(videos.items(), times, strict=True):
+        yield name, "x".join(map(str, video.shape)), rate(len(video), seconds)
+
+
 def by_level(clip):
     def at(level):
         simd.select(level)
@@ -149,6 +164,7 @@ def main():
     header += ["IoU with the yardstick"]
     table("glottis-speed", header, by_clip(chosen, yardstick))
     table("glottis-forms", ["Input", "Size", *rates], by_form(options.data, clip, yardstick))
+    table("glottis-searched", ["Input", "Size", "Frames/s"], searched(options.data, clip))
     table("glottis-levels", ["SIMD level", "Frames/s"], by_level(clip))
     table("glottis-growth", ["Size", "ms", "Over the first"], growth(clip))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-import lessons
+import losses
 import networks
 from scenes import Scenes, close_views, whole_views
 
@@ -22,8 +22,8 @@ FINDER_SHAPES = (128, 64), (96, 120), (120, 72), (72, 56)
 ROUND_SCENES = 3072
 
 
-class Course(NamedTuple):
-    """How one network is taught. `views` takes a count, a kind of scene and a round's number."""
+class Recipe(NamedTuple):
+    """How one network is taught. `views` takes a count, a kind of scene and a group's number."""
 
     network: Callable[[], networks.Network]
     views: Callable[[int, str, int], Scenes]
@@ -31,38 +31,38 @@ class Course(NamedTuple):
     loss: Callable[[networks.Network, Scenes], dict[str, Tensor]]
     groups: int
     rounds: int
-    showings: int
+    epochs: int
 
 
-COURSES = {
-    "finder": Course(
+RECIPES = {
+    "finder": Recipe(
         networks.finder,
         lambda count, kind, group: whole_views(count, FINDER_SHAPES[group], kind),
         {"larynx": 19 / 24, "clutter": 5 / 24},
-        lessons.finder_loss,
+        losses.finder_loss,
         groups=len(FINDER_SHAPES),
         rounds=30,
-        showings=20,
+        epochs=20,
     ),
-    "outliner": Course(
+    "outliner": Recipe(
         networks.outliner,
         lambda count, kind, _: close_views(count, kind),
         {"larynx": 33 / 48, "elsewhere": 6 / 48, "blocked": 3 / 48, "clutter": 6 / 48},
-        lessons.outliner_loss,
+        losses.outliner_loss,
         groups=1,
         rounds=28,
-        showings=20,
+        epochs=20,
     ),
 }
 
 
-def drawn(course: Course, group: int, at_once: int) -> Scenes:
+def drawn(recipe: Recipe, group: int, at_once: int) -> Scenes:
     """One round's scenes of one shape."""
     batches = []
-    for kind, share in course.kinds.items():
-        count = round(share * ROUND_SCENES / course.groups)
+    for kind, share in recipe.kinds.items():
+        count = round(share * ROUND_SCENES / recipe.groups)
         batches += [
-            course.views(min(at_once, count - done), kind, group)
+            recipe.views(min(at_once, count - done), kind, group)
             for done in range(0, count, at_once)
         ]
     return joined(*batches)
@@ -77,18 +77,18 @@ def train(name: str, options: argparse.Namespace) -> None:
     torch.set_flush_denormal(True)
     torch.set_default_device(options.device)
     torch.manual_seed(options.seed)
-    course, started = COURSES[name], time.monotonic()
-    network = course.network().to(memory_format=torch.channels_last)
+    recipe, started = RECIPES[name], time.monotonic()
+    network = recipe.network().to(memory_format=torch.channels_last)
     matrices = [weights for weights in network.parameters() if weights.ndim > 1]
     others = [weights for weights in network.parameters() if weights.ndim == 1]
     groups = [{"params": matrices, "weight_decay": 0.03}, {"params": others, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    rounds = max(round(course.rounds * options.effort), 1)
-    steps = ROUND_SCENES * course.showings // options.batch
+    rounds = max(round(recipe.rounds * options.effort), 1)
+    steps = ROUND_SCENES * recipe.epochs // options.batch
     at_once, earlier = 16 if options.device == "cpu" else 1024, None
 
     for number in range(rounds):
-        fresh = [drawn(course, group, at_once) for group in range(course.groups)]
+        fresh = [drawn(recipe, group, at_once) for group in range(recipe.groups)]
         pools = list(map(joined, earlier, fresh)) if earlier else fresh
         earlier, totals = fresh, Counter[str]()
         for step in range(steps):
@@ -97,12 +97,12 @@ def train(name: str, options: argparse.Namespace) -> None:
                 group["lr"] = 8e-3 * min(1, 30 * done + 0.02, 1.4 * (1 - done))
             pool = pools[step % len(pools)]
             chosen = torch.randint(len(pool.seen), (options.batch,))
-            losses = course.loss(network, Scenes(*(part[chosen] for part in pool)))
+            terms = recipe.loss(network, Scenes(*(part[chosen] for part in pool)))
             optimiser.zero_grad()
-            sum(losses.values()).backward()
+            sum(terms.values()).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 3, foreach=True)
             optimiser.step()
-            totals.update({term: loss.detach() for term, loss in losses.items()})
+            totals.update({term: loss.detach() for term, loss in terms.items()})
         means = ", ".join(f"{term} {total / steps:.3f}" for term, total in totals.items())
         print(
             f"{name} {number + 1}/{rounds} after {time.monotonic() - started:.0f} s: {means}",
@@ -114,7 +114,7 @@ def train(name: str, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("networks", nargs="*", default=list(COURSES), help="by default both")
+    parser.add_argument("networks", nargs="*", default=list(RECIPES), help="by default both")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="by default the core's own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--effort", type=float, default=1, help="a factor on the rounds")

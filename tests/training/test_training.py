@@ -36,10 +36,10 @@ def shown(monkeypatch):
 
 @pytest.mark.parametrize("name", ["finder", "outliner"])
 def test_a_saved_network_gives_what_it_did_in_training(training, tmp_path, name):
-    course = training.COURSES[name]
-    network = course.network()
-    scenes = training.joined(*(course.views(2, kind, 0) for kind in course.kinds))
-    assert all(loss.isfinite() for loss in course.loss(network, scenes).values())
+    recipe = training.RECIPES[name]
+    network = recipe.network()
+    scenes = training.joined(*(recipe.views(2, kind, 0) for kind in recipe.kinds))
+    assert all(loss.isfinite() for loss in recipe.loss(network, scenes).values())
     network.eval().save(tmp_path / "floats")
     picture = torch.randn(1, 3, 58, 44)
     found = rima.reference.run_network(
@@ -53,16 +53,18 @@ def test_a_saved_network_gives_what_it_did_in_training(training, tmp_path, name)
 def test_the_finders_inputs_are_the_references(training, shown):
     video = rima.simulate_larynx(4, (90, 70), f0_hz=900).video
     reference.propose(video[0], video, (0, 0, 90, 70), 0)
-    inputs = training.lessons.finder_inputs(torch.tensor(video)[None].float(), torch.tensor(0.0))
+    inputs = importlib.import_module("inputs").finder_inputs(
+        torch.tensor(video)[None].float(), torch.tensor(0.0)
+    )
     np.testing.assert_allclose(inputs[0].numpy(), shown[0], atol=1e-3)
 
 
 def test_the_outliners_inputs_are_the_references(training, shown):
     video, pose = rima.simulate_larynx(4, f0_hz=900).video, Pose(np.array([128, 128]), 0.1, 100, 60)
-    reference.look(video[1], pose, reference.gather(pose, video[0], video[1:]))
+    reference.predict(video[1], pose, reference.gather(pose, video[0], video[1:]))
     patches = torch.tensor(np.array([pose.patch(frame) for frame in video]))[None]
-    inputs = training.lessons.outliner_inputs(
+    inputs = importlib.import_module("inputs").outliner_inputs(
         patches[:, 1:2], patches, *torch.tensor([0.0, 1]).double()
     )
     np.testing.assert_allclose(inputs[0].numpy(), shown[0], atol=1e-3)
-    assert pytest.approx(training.lessons.PATCH_LENGTHS) == k.PATCH_LENGTHS
+    assert pytest.approx(importlib.import_module("inputs").PATCH_LENGTHS) == k.PATCH_LENGTHS

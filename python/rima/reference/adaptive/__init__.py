@@ -8,7 +8,7 @@ import numpy as np
 
 from rima.reference.adaptive import outline as outlines
 from rima.reference.adaptive.keys import WHOLE_PATCH, Keys
-from rima.reference.adaptive.networks import Look, gather, look, overview
+from rima.reference.adaptive.networks import Prediction, gather, overview, predict
 from rima.reference.adaptive.outline import Outline
 from rima.reference.adaptive.pose import Pose
 from rima.reference.adaptive.search import Candidate, best_of, candidates
@@ -23,6 +23,7 @@ class _Model(NamedTuple):
     light: float
     frame_light: float
     keys: Keys
+    is_current: bool = True
 
 
 class _Task(NamedTuple):
@@ -40,17 +41,18 @@ def _samples(block: Array, most: float) -> Array:
     count = min(len(block), int(k.SAMPLES))
     numbers, edges = np.arange(count), np.arange(count + 1) * len(block) // count
     frames = edges[:-1] + (numbers * 40_503 % 2**16 * np.diff(edges) >> 16)
-    return np.asarray(block[frames[numbers * most % count < most]])
+    return np.asarray(block[frames[(numbers * most + count // 2) % count < most]])
 
 
 def _survey(block: Array, task: _Task) -> _Model | None:
     others, searched = _samples(block, k.CONTEXT_SAMPLES), _samples(block, k.SEARCHED_SAMPLES)
 
-    def judge(frame: Array, pose: Pose) -> Look:
+    def judge(frame: Array, pose: Pose) -> Prediction:
         context = gather(pose, frame, others)
-        return look(context.most_open, pose, context)
+        return predict(context.most_open, pose, context)
 
-    hint = Candidate(Pose.filling(task.box), 0, 0, searched[0])
+    filling = Pose.filling(task.box)
+    hint = Candidate(filling, 0, int(filling.tilt != 0), searched[0])
     hints = [hint] if task.is_boxed and hint.pose.fits(block.shape[1:]) else []
     proposals = (candidates(frame, others, task.box, (0, 1, 3, 2)) for frame in searched)
     site = best_of(chain(hints, *proposals), judge, task.box, task.least_score)
@@ -59,9 +61,9 @@ def _survey(block: Array, task: _Task) -> _Model | None:
     context = gather(site.pose, site.frame, others)
     keys = Keys(site.pose)
     for frame in _samples(block, k.SAMPLES):
-        if keys.lack(frame):
-            seen = look(frame, site.pose, context)
-            if seen.peak.odds > k.KEY_ODDS and seen.off < 1:
+        if keys.have_none_like(frame):
+            seen = predict(frame, site.pose, context)
+            if seen.peak.logit > k.KEY_LOGIT and seen.pose_error < 1:
                 keys.add(frame, seen, outlines.drawn(seen, task.edge_level))
     frame_lights = [view[1] for frame in others if (view := overview(frame, task.box))]
     return _Model(site, context.floor, context.light, sum(frame_lights) / len(others), keys)
@@ -70,9 +72,9 @@ def _survey(block: Array, task: _Task) -> _Model | None:
 def _joined(old: _Model | None, new: _Model | None, first: Array) -> _Model | None:
     """The model before goes on if nothing was found, or still folds that it knows."""
     if not (old and new):
-        return new or old
+        return new or (old._replace(is_current=False) if old else None)
     is_still = len(new.keys) <= 1 and old.site.pose.covers(new.site.pose.centre)
-    return old if is_still and old.keys.follow(first) else new
+    return old._replace(is_current=True) if is_still and old.keys.follow(first) else new
 
 
 def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Outline, Array] | None:
@@ -81,12 +83,22 @@ def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Out
     if model:
         if pose := model.keys.follow(frame):
             return pose, model.keys.blend(frame, pose), model.keys.extent
-        hints = [model.site._replace(odds=k.HINT_ODDS, frame=frame)]
-        turns, floor, least = model.site.turns, model.floor, least - k.BLOCK_TRUST
+        turns, floor = model.site.turns, model.floor
+        if model.is_current:
+            hints, least = (
+                [model.site._replace(logit=k.HINT_LOGIT, frame=frame)],
+                least - k.BLOCK_TRUST,
+            )
     tried = chain(hints, candidates(frame, frame[None], task.box, [turns]))
-    if not (found := best_of(tried, lambda frame, pose: look(frame, pose, floor), task.box, least)):
+    if not (
+        found := best_of(tried, lambda frame, pose: predict(frame, pose, floor), task.box, least)
+    ):
         return None
-    return found.pose, outlines.drawn(look(frame, found.pose, floor), task.edge_level), WHOLE_PATCH
+    return (
+        found.pose,
+        outlines.drawn(predict(frame, found.pose, floor), task.edge_level),
+        WHOLE_PATCH,
+    )
 
 
 def _is_shaded(frame: Array, outline: Outline, model: _Model | None, box: Box) -> bool:

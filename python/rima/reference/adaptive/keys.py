@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from rima.reference.adaptive.networks import Look
+from rima.reference.adaptive.networks import Prediction
 from rima.reference.adaptive.outline import Outline
 from rima.reference.adaptive.pose import PATCH, Pose
 from rima.reference.adaptive.shared import Array, binned, k
 
 WHOLE_PATCH = np.array([[0, 0], [PATCH, PATCH]])
+_MIDLINE = np.array([[6, 13], [26, 19]])
 _STEPS = np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0]])
 
 
@@ -18,6 +19,7 @@ class Keys:
         self._pose = pose
         self._signatures: list[Array] = []
         self._outlines: list[Outline] = []
+        self._square_units: list[float] = []
         self._nearly_open = np.zeros((PATCH // 2, PATCH // 2), bool)
 
     def __len__(self) -> int:
@@ -25,23 +27,26 @@ class Keys:
 
     @property
     def extent(self) -> Array:
-        """The corners, in the patch, around all that is open or nearly so in any key."""
+        """The corners, in the patch, around the midline and all that is nearly open in a key."""
         bins = np.argwhere(self._nearly_open)
-        if not len(bins):
-            return WHOLE_PATCH
-        corners = [bins.min(axis=0) - k.EXTENT_MARGIN, bins.max(axis=0) + 1 + k.EXTENT_MARGIN]
-        return np.asarray(np.clip(2 * np.array(corners), 0, PATCH))
+        first = np.min([_MIDLINE[0], *(bins - k.EXTENT_MARGIN)], axis=0)
+        last = np.max([_MIDLINE[1], *(bins + 1 + k.EXTENT_MARGIN)], axis=0)
+        return np.asarray(np.clip([2 * first, 2 * last], 0, PATCH))
 
-    def lack(self, frame: Array) -> bool:
+    def have_none_like(self, frame: Array) -> bool:
         distances = self._square_distances(_signature(self._pose, self._pose.smoothed(frame))[0])
         return len(distances) < k.MOST_KEYS and all(distances > k.KEY_SPACING**2)
 
-    def add(self, frame: Array, look: Look, outline: Outline) -> None:
+    def add(self, frame: Array, prediction: Prediction, outline: Outline) -> None:
         signature, light = _signature(self._pose, self._pose.smoothed(frame))
         self._signatures.append(signature)
         self._outlines.append(outline.scaled(1 / light))
-        bins = look.light + look.contrast * binned(look.patch, 2, 2)
-        self._nearly_open |= bins < outline.thresholds + k.NEARLY_OPEN * look.contrast
+        square = (outline.contrast / light) ** 2
+        self._square_units.append(
+            np.clip(k.UNIT_PER_VARIANCE * signature.var(), square / 16, square)
+        )
+        bins = prediction.light + prediction.contrast * binned(prediction.patch, 2, 2)
+        self._nearly_open |= bins < outline.thresholds + k.NEARLY_OPEN * prediction.contrast
 
     def follow(self, frame: Array) -> Pose | None:
         """The pose, moved downhill if need be, at which a key is within reach."""
@@ -69,11 +74,11 @@ class Keys:
         return Outline._make(np.average(field, 0, weights) for field in fields).scaled(light)
 
     def _square_distances(self, signature: Array) -> Array:
-        keys = zip(self._signatures, self._outlines, strict=True)
-        return np.array([np.mean((signature - own) ** 2) / key.contrast**2 for own, key in keys])
+        keys = zip(self._signatures, self._square_units, strict=True)
+        return np.array([np.mean((signature - own) ** 2) / unit for own, unit in keys])
 
 
 def _signature(pose: Pose, smoothed: Array) -> tuple[Array, float]:
     signature = pose.signature(smoothed)
     light = signature.mean() + k.DARKEST
-    return signature / light, light
+    return np.minimum(signature / light, k.HIGHLIGHT), light

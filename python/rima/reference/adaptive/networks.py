@@ -14,9 +14,9 @@ _THRESHOLD = 6
 
 
 class Peak(NamedTuple):
-    """The mean of the cells around the hottest, weighted by their heat. Odds are logarithms."""
+    """The mean of the cells around the hottest, weighted by their heat."""
 
-    odds: float
+    logit: float
     down: float
     across: float
     log_length: float
@@ -57,7 +57,7 @@ def overview(frame: Array, box: Box) -> tuple[Array, float] | None:
 
 
 def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pose, float]]:
-    """The finder's two likeliest poses and their odds, in the frame turned by so many quarters."""
+    """The finder's two likeliest poses and their logits, after so many quarter turns."""
     views = [view[0] for each in (frame, *others) if (view := overview(each, box))]
     if not views:
         return []
@@ -68,7 +68,7 @@ def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pos
     local = total / count + k.DAMPING
     tone, detail = levels / (levels + 1), (levels + k.DAMPING) / local - 1
     tone -= tone.mean()
-    unit = 3 * abs(detail).mean() + 0.01
+    unit = 1.5 * abs(detail).mean() + 0.06
     motion = 2 * np.std(views[1:], axis=0) / (local * unit)
     inputs = (
         tone / (2 * abs(tone).mean() + 0.02),
@@ -85,7 +85,7 @@ def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pos
         ) @ back
         centre = first + factor * (from_middle + np.divide(levels.shape, 2))
         length, breadth = 32 * factor * np.exp([peak.log_length, peak.log_breadth])
-        proposals.append((Pose(centre, peak.tilt - angle, length, breadth), peak.odds))
+        proposals.append((Pose(centre, peak.tilt - angle, length, breadth), peak.logit))
     return proposals
 
 
@@ -127,12 +127,12 @@ def gather(pose: Pose, anchor: Array, others: Array) -> Context:
     )
 
 
-class Look(NamedTuple):
+class Prediction(NamedTuple):
     """The outliner's answer. Its pictures and its floor are depths: (level - light) / contrast."""
 
     peak: Peak
     corrected: Pose
-    off: float
+    pose_error: float
     light: float
     contrast: float
     floor: float
@@ -140,7 +140,7 @@ class Look(NamedTuple):
     thresholds: Array
 
 
-def look(frame: Array, pose: Pose, known: Context | float) -> Look:
+def predict(frame: Array, pose: Pose, known: Context | float) -> Prediction:
     """Run the outliner. `known` is the block's context, or its floor alone."""
     patch = pose.patch(frame)
     light = _light(patch)
@@ -150,16 +150,16 @@ def look(frame: Array, pose: Pose, known: Context | float) -> Look:
     contrast = max(1 - floor, 0) + k.DAMPING
     inputs = np.stack([patch - 1, usual - 1, 2 * deviation], -1) / contrast
     cells = run_network(shared.OUTLINER, inputs.clip(-2, 2))
-    peak = next(_peaks(cells))
+    peak = next(_peaks(cells))._replace(logit=np.logaddexp.reduce(cells[..., 0], axis=None))
 
     shares = np.divide([peak.down, peak.across], cells.shape[:2])
     length, breadth = pose.length * np.exp(peak.log_length), pose.breadth * np.exp(peak.log_breadth)
     corrected = Pose(pose.to_frame(PATCH * shares), pose.tilt + peak.tilt, length, breadth)
-    off = max(
+    pose_error = max(
         abs(shares[0] - 0.5) * k.PATCH_LENGTHS / k.OFF_ALONG,
         abs(shares[1] - 0.5) / k.OFF_ACROSS,
         abs(peak.tilt) / k.OFF_TILT,
         max(abs(peak.log_length), peak.log_breadth, -peak.log_breadth / 2) / k.OFF_SIZE,
     )
     depths = (floor - 1) / contrast, inputs[..., 0], cells[..., _THRESHOLD] - 0.5
-    return Look(peak, corrected, off, light, contrast * light, *depths)
+    return Prediction(peak, corrected, pose_error, light, contrast * light, *depths)

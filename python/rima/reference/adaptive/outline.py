@@ -4,28 +4,28 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rima.reference.adaptive.networks import Look
+from rima.reference.adaptive.networks import Prediction
 from rima.reference.adaptive.pose import Pose
 from rima.reference.adaptive.shared import (
     Array,
     Box,
     binned,
     centres,
-    chance,
     interpolated,
     k,
+    sigmoid,
     windows,
 )
 from rima.reference.regions import label
 
 
 class Outline(NamedTuple):
-    """A threshold for each 2x2 pixels of a patch; its light and contrast; three odds."""
+    """A threshold for each 2x2 pixels of a patch; its light and contrast; three logits."""
 
     thresholds: Array
     light: float
     contrast: float
-    odds: float
+    logit: float
     open: float
     quality: float
 
@@ -38,10 +38,10 @@ class Outline(NamedTuple):
         )
 
 
-def drawn(look: Look, edge_level: float) -> Outline:
+def drawn(prediction: Prediction, edge_level: float) -> Outline:
     """The outliner's thresholds, moved towards those of the edge rule."""
-    bins = binned(look.patch, 2, 2).clip(-2, 6)
-    learned = interpolated(look.thresholds, centres(*bins.shape) / (1, 2)) - k.MARKING_DEPTH
+    bins = binned(prediction.patch, 2, 2).clip(-2, 6)
+    learned = interpolated(prediction.thresholds, centres(*bins.shape) / (1, 2)) - k.MARKING_DEPTH
     gap = min(int(k.GAP * (bins < learned).sum(axis=1).max() + k.GAP_BINS), 18)
 
     def padded(rows: int, columns: int) -> Array:
@@ -55,14 +55,19 @@ def drawn(look: Look, edge_level: float) -> Outline:
     for step in (1, 2, 3):
         mean = (mean[:, : -2 * step] + 2 * mean[:, step:-step] + mean[:, 2 * step :]) / 4
 
-    span = max(np.sort(tissue[6:26, 16])[12] - look.floor, k.LEAST_SPAN)
-    tissue = np.minimum(tissue, look.floor + k.BRIGHTEST_TISSUE * span)
-    shares = (k.MEAN_SHARE, mean), (k.DARKEST_SHARE, darkest), (k.FLOOR_SHARE, look.floor)
+    span = max(np.sort(tissue[6:26, 16])[12] - prediction.floor, k.LEAST_SPAN)
+    tissue = np.minimum(tissue, prediction.floor + k.BRIGHTEST_TISSUE * span)
+    shares = (k.MEAN_SHARE, mean), (k.DARKEST_SHARE, darkest), (k.FLOOR_SHARE, prediction.floor)
     rule = tissue - sum(share * np.maximum(tissue - level, 0) for share, level in shares)
     change = k.RULE_SHARE * np.clip(rule - learned, -k.RULE_LOWERS, k.RULE_RAISES)
     depths = np.maximum(learned + change + (edge_level - 0.5) * span, -2)
-    odds = look.peak.odds, look.peak.open, look.peak.quality
-    return Outline(look.light + look.contrast * depths, look.light, look.contrast, *odds)
+    logits = prediction.peak.logit, prediction.peak.open, prediction.peak.quality
+    return Outline(
+        prediction.light + prediction.contrast * depths,
+        prediction.light,
+        prediction.contrast,
+        *logits,
+    )
 
 
 def depths_below(frame: Array, pose: Pose, outline: Outline, extent: Array, box: Box) -> Array:
@@ -92,7 +97,7 @@ def parts(depths: Array, pose: Pose, sensitivity: float) -> Array | None:
 
 def cues(is_open: bool, depths: Array, outline: Outline) -> dict[str, float]:
     """What the confidence is made of, by the name of each cue's weight."""
-    certain, possible = (depths > k.DOUBT_DEPTH).sum(), (depths > -k.DOUBT_DEPTH).sum()
+    certain, possible = (depths > k.STABILITY_DEPTH).sum(), (depths > -k.STABILITY_DEPTH).sum()
     if not is_open:
         return {
             "CLOSED_BIAS": 1,
@@ -103,9 +108,9 @@ def cues(is_open: bool, depths: Array, outline: Outline) -> dict[str, float]:
         "OPEN_BIAS": 1,
         "OPEN_PER_QUALITY": outline.quality,
         "OPEN_PER_STABILITY": certain / max(possible, 1),
-        "OPEN_PER_ODDS": outline.odds,
+        "OPEN_PER_PRESENCE": outline.logit,
     }
 
 
 def confidence(cues: dict[str, float]) -> float:
-    return chance(sum(getattr(k, name) * cue for name, cue in cues.items()))
+    return sigmoid(sum(getattr(k, name) * cue for name, cue in cues.items()))

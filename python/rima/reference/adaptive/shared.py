@@ -45,6 +45,6 @@ def centres(rows: int, columns: int) -> Array:
     return np.moveaxis(np.indices((rows, columns)), 0, -1) + 0.5
 
 
-def chance(odds: float) -> float:
-    """The probability for these odds, which are a logarithm."""
-    return float(0.5 + 0.5 * np.tanh(odds / 2))
+def sigmoid(logit: float) -> float:
+    """The probability that goes with a logit."""
+    return float(0.5 + 0.5 * np.tanh(logit / 2))

@@ -24,13 +24,13 @@ pub fn classify<P: Pixel>(
         search(method, model.site, frame, scratch)?;
     }
     let Scratch { masker, outliner, outline, .. } = scratch;
-    let (opinion, sensitivity) = (outline.opinion, method.settings.sensitivity as f32);
-    let doubt =
+    let (scores, sensitivity) = (outline.scores, method.settings.sensitivity as f32);
+    let stability =
         masker.mask(method.level, &outliner.zone, outline, method.bounds, sensitivity, mask)?;
 
     // A shadow on the folds alone may be that of a wide opening, or of what hides them.
     let mut is_shaded = |site: Site| {
-        let share = opinion.light / site.light;
+        let share = scores.light / site.light;
         share < SHADE
             && method.overview.is_large_enough()
             && share < LOCAL_SHADE * scratch.finder.shrink(method.level, frame) / site.frame_light
@@ -38,7 +38,7 @@ pub fn classify<P: Pixel>(
     if mask.is_empty() && model.site.is_some_and(&mut is_shaded) {
         return None;
     }
-    Some(Verdict::found(mask, confidence(!mask.is_empty(), opinion, doubt)))
+    Some(Verdict::found(mask, confidence(!mask.is_empty(), scores, stability)))
 }
 
 /// Outlines the frame as the keys that it resembles.
@@ -65,11 +65,12 @@ fn search<P: Pixel>(
     frame: Frame<'_, P>,
     scratch: &mut Scratch<P>,
 ) -> Option<()> {
-    let hint = site.map(|Site { pose, turns, .. }| Candidate { pose, odds: HINT_ODDS, turns });
+    let current = site.filter(|site| site.is_current);
+    let hint = current.map(|Site { pose, turns, .. }| Candidate { pose, logit: HINT_LOGIT, turns });
     let known = Known::Floor(site.map_or(f32::INFINITY, |site| site.floor));
     // An endoscope does not turn over within a block, so one quarter turn is enough.
     let turns = ALL_TURNS.iter().find(|&&turns| turns == site.map_or(0, |site| site.turns))?;
-    let least_score = method.least_score() - site.map_or(0.0, |_| BLOCK_TRUST);
+    let least_score = method.least_score() - current.map_or(0.0, |_| BLOCK_TRUST);
     let mut search = Search::new(hint, core::slice::from_ref(turns), least_score);
     while let Some(task) = search.next() {
         match task {
@@ -78,12 +79,12 @@ fn search<P: Pixel>(
             }
             Task::Judge(pose) => {
                 scratch.read(method, frame, pose);
-                search.judged(method, &scratch.look(method, known));
+                search.judged(method, &scratch.predict(method, known));
             }
         }
     }
     scratch.read(method, frame, search.found()?.pose);
-    let look = scratch.look(method, known);
-    scratch.draw(method, &look);
+    let prediction = scratch.predict(method, known);
+    scratch.draw(method, &prediction);
     Some(())
 }

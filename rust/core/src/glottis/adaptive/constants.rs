@@ -1,7 +1,7 @@
 //! The method's constants. `rima.reference` reads them from here.
 //!
-//! Odds are natural logarithms. A depth is a share of a patch's contrast, which runs from the
-//! glottis's floor to a little above the mean of its surroundings.
+//! A logit is the natural logarithm of the odds. A depth is a share of a patch's contrast, which
+//! runs from the glottis's floor to a little above the mean of its surroundings.
 
 macro_rules! constants {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $value:expr;)*) => {
@@ -12,10 +12,10 @@ macro_rules! constants {
 }
 
 constants! {
-    // What the networks were trained with, in `training/lessons.py`.
+    // The first four are those that the networks were trained with.
 
     /// The lengths of the glottis that a patch spans.
-    PATCH_LENGTHS: f32 = 1.5;
+    PATCH_LENGTHS: f32 = 1.6;
     BREADTH_PER_LENGTH: f32 = 0.6;
     /// The share of the mean level that is added to a divisor, so that noise in the dark stays small.
     DAMPING: f32 = 0.15;
@@ -37,17 +37,17 @@ constants! {
     SAME_SCENE: f32 = 0.5;
     /// The variance of a patch, over its squared light, that is as good as none.
     EVEN_VARIANCE: f32 = 2e-3;
-    /// The odds below which either network's answer is not followed up.
+    /// The logit below which either network's answer is not followed up.
     HOPELESS: f32 = -4.0;
     /// How often a pose is corrected at most.
     CORRECTIONS: usize = 3;
-    /// A pose's score is the outliner's odds and this share of the finder's.
+    /// A pose's score is the outliner's logit and this share of the finder's.
     FINDER_SHARE: f32 = 0.5;
     /// What a score gains if the glottis is surely open. Many things look like folds that are shut.
     OPEN_BONUS: f32 = 2.0;
-    /// What stands for the finder's odds at the block's own pose.
-    HINT_ODDS: f32 = 6.0;
-    /// What the finder's odds lose if the frame had to be turned. Most recordings are upright.
+    /// What stands for the finder's logit at the block's own pose.
+    HINT_LOGIT: f32 = 6.0;
+    /// What the finder's logit loses if the frame had to be turned. Most recordings are upright.
     TURN_COST: f32 = 3.0;
     /// The score that is a glottis, and the score that ends a search.
     LEAST_SCORE: f32 = 6.0;
@@ -64,9 +64,13 @@ constants! {
 
     // Key frames. A distance is the root of the mean square of two signatures' difference, as a depth.
 
+    /// A signature's levels are at most this many times its mean, since highlights come and go.
+    HIGHLIGHT: f32 = 2.0;
+    /// For an even key, distances are measured in the root of this many times its variance instead.
+    UNIT_PER_VARIANCE: f32 = 40.0;
     MOST_KEYS: usize = 16;
-    /// The odds above which a key frame shows the block's glottis.
-    KEY_ODDS: f32 = 0.0;
+    /// The logit above which a key frame shows the block's glottis.
+    KEY_LOGIT: f32 = 0.0;
     /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
     KEY_SPACING: f32 = 0.09;
     KEY_REACH: f32 = 0.13;
@@ -123,11 +127,11 @@ constants! {
     // `benches/glottis_confidence.py` fits.
 
     /// The depth by which the threshold is moved both ways, to see how much of the mask stays.
-    DOUBT_DEPTH: f32 = 0.1;
+    STABILITY_DEPTH: f32 = 0.1;
     OPEN_BIAS: f32 = 0.0;
     OPEN_PER_QUALITY: f32 = 0.5;
     OPEN_PER_STABILITY: f32 = 1.0;
-    OPEN_PER_ODDS: f32 = 0.0;
+    OPEN_PER_PRESENCE: f32 = 0.0;
     CLOSED_BIAS: f32 = 0.0;
     CLOSED_PER_OPENNESS: f32 = -0.5;
     CLOSED_PER_NEAR_MISS: f32 = 0.0;

@@ -7,7 +7,7 @@
 use fearless_simd::dispatch;
 
 use super::constants::*;
-use super::outliner::{CELLS, Look, Outliner};
+use super::outliner::{CELLS, Outliner, Prediction};
 use super::pose::PATCH;
 use crate::kernels::morphology::Filter::{BlurAcross, Dilate, Erode};
 use crate::kernels::morphology::{Plane, Radius};
@@ -34,18 +34,18 @@ impl EdgeRule {
         Self { planes: [(); 4].map(|()| Plane::with_capacity(PADDED.pixels())) }
     }
 
-    /// Writes the level below which each bin is glottis, for the patch just looked at.
+    /// Writes the level below which each bin is glottis, for the patch of the last prediction.
     pub fn thresholds<P: Pixel>(
         &mut self,
         level: Level,
         Outliner { patch, thresholds: cells, .. }: &Outliner<P>,
-        look: &Look,
+        prediction: &Prediction,
         edge_level: f32,
         out: &mut Bins,
     ) {
         let [bins, tissue, darkest, spare] = &mut self.planes;
         let padded = bins.reset(PADDED).as_chunks_mut::<{ PADDED.columns }>().0;
-        let (gain, mut width) = (1.0 / look.contrast, 0);
+        let (gain, mut width) = (1.0 / prediction.contrast, 0);
         dispatch!(level, _simd => for (row, out) in out.iter_mut().enumerate() {
             let cells = &cells[row * CELLS.columns..][..CELLS.columns];
             for (column, out) in out.iter_mut().enumerate() {
@@ -80,7 +80,7 @@ impl EdgeRule {
         let line =
             |plane, row: usize| &Plane::row(plane, row + MARGIN.rows)[MARGIN.columns..][..BINS];
         let mut midline: [u16; 20] = core::array::from_fn(|row| line(tissue, 6 + row)[BINS / 2]);
-        let floor = (look.floor - 1.0) * gain;
+        let floor = (prediction.floor - 1.0) * gain;
         let span = (depth(*midline.select_nth_unstable(12).1) - floor).max(LEAST_SPAN);
         let (brightest, shift) = (floor + BRIGHTEST_TISSUE * span, (edge_level - 0.5) * span);
         dispatch!(level, _simd => for (row, out) in out.iter_mut().enumerate() {
@@ -90,7 +90,7 @@ impl EdgeRule {
                 let above = |level: f32| (tissue - level).max(0.0);
                 let drop = MEAN_SHARE * above(depth(mean)) + DARKEST_SHARE * above(depth(darkest)) + FLOOR_SHARE * above(floor);
                 let change = RULE_SHARE * (tissue - drop - *out).clamp(-RULE_LOWERS, RULE_RAISES);
-                *out = patch.light * (1.0 + look.contrast * (*out + change + shift).max(-LOWEST));
+                *out = patch.light * (1.0 + prediction.contrast * (*out + change + shift).max(-LOWEST));
             }
         });
     }

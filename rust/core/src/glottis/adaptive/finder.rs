@@ -9,8 +9,8 @@ use fearless_simd::dispatch;
 use super::constants::*;
 use super::peak::Peak;
 use super::pose::Pose;
-use super::sums::{LANES, Spread, mean};
-use crate::kernels::network::{INPUTS, Network, Workspace};
+use super::sums::{Moments, mean};
+use crate::kernels::network::{INPUTS, LANES, Network, Workspace};
 use crate::{Frame, Image, Level, Pixel, Rect, Shape};
 
 const LONGEST_SIDE: usize = 128;
@@ -99,7 +99,7 @@ impl<P: Pixel> Finder<P> {
     }
 
     /// Makes the network's inputs from the frame just shrunk: its level, its detail and the motion.
-    pub fn prepare(&mut self, level: Level, motion: Option<&Spread>) {
+    pub fn prepare(&mut self, level: Level, motion: Option<&Moments>) {
         let Self { levels, inputs: [tones, details, locals], overview, .. } = self;
         dispatch!(level, simd => {
             box_mean(levels, overview.shape, details, locals);
@@ -112,7 +112,7 @@ impl<P: Pixel> Finder<P> {
             let middle = mean(tones, |tone| tone);
             let gain = 1.0 / (2.0 * mean(tones, |tone| (tone - middle).abs()) + 0.02);
             tones.iter_mut().for_each(|tone| *tone = (*tone - middle) * gain);
-            let gain = 1.0 / (3.0 * mean(details, f32::abs) + 0.01);
+            let gain = 1.0 / (1.5 * mean(details, f32::abs) + 0.06);
             details.iter_mut().for_each(|detail| *detail = (*detail * gain).clamp(-3.0, 3.0));
             let Some(motion) = motion else { return locals.fill(0.0) };
             for (index, locals) in locals.chunks_mut(LANES).enumerate() {
@@ -123,7 +123,7 @@ impl<P: Pixel> Finder<P> {
         });
     }
 
-    /// The two likeliest poses, each with its odds, for a glottis that is about upright once the
+    /// The two likeliest poses, each with its logit, for a glottis that is about upright once the
     /// frame is turned anticlockwise by so many quarters.
     pub fn propose(
         &self,
@@ -160,7 +160,7 @@ impl<P: Pixel> Finder<P> {
                 length: factor * UNIT_LENGTH * libm::expf(peak.log_length),
                 breadth: factor * UNIT_LENGTH * libm::expf(peak.log_breadth),
             };
-            Some((pose, peak.odds))
+            Some((pose, peak.logit))
         })
     }
 }

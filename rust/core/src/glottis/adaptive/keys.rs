@@ -1,6 +1,6 @@
 //! Key frames. In a steady voice each frame resembles a few others of its block, so the networks
 //! outline only some, and the rest take a weighted mean of their thresholds. The weights change
-//! smoothly from frame to frame, so that they add no jitter or shimmer.
+//! smoothly with the picture, so that they add little jitter or shimmer.
 
 use alloc::vec::Vec;
 
@@ -8,8 +8,8 @@ use fearless_simd::dispatch;
 
 use super::constants::*;
 use super::edge::BINS;
-use super::outline::{ALL_BINS, Opinion, Outline};
-use super::outliner::Patch;
+use super::outline::{Outline, Scores};
+use super::patch::Patch;
 use super::pose::Place;
 use super::sums::{mean, mean_of_pairs};
 use super::zone::Zone;
@@ -37,7 +37,7 @@ impl Signature {
             let pairs = samples.as_chunks::<COLUMNS>().0.as_chunks::<2>().0;
             for (levels, [upper, lower]) in levels.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(pairs) {
                 for column in 0..COLUMNS {
-                    levels[column] = (upper[column] + lower[column]) * (0.5 / light);
+                    levels[column] = ((upper[column] + lower[column]) * (0.5 / light)).min(HIGHLIGHT);
                 }
             }
             Self { levels, light }
@@ -50,21 +50,23 @@ struct Key {
     signature: [i16; ROWS * COLUMNS],
     thresholds: [[i16; BINS]; BINS],
     /// Over the signature's light too.
-    opinion: Opinion,
+    scores: Scores,
+    /// What a mean square difference from the signature is divided by.
+    square_unit: f32,
 }
 
 pub struct Keys {
     keys: Vec<Key>,
-    /// Around all that is open, or nearly so, in any of them.
+    /// Around the midline, and all that is open or nearly so in any of them.
     extent: Rect,
 }
 
-/// Holds no bin, and grows to the first that it is joined with.
-const NO_BINS: Rect = Rect { top: BINS, left: BINS, bottom: 0, right: 0 };
+/// Shut folds may part anywhere along the midline.
+const MIDLINE: Rect = Rect { top: 6, left: 13, bottom: 26, right: 19 };
 
 impl Keys {
     pub fn new() -> Self {
-        Self { keys: Vec::with_capacity(MOST_KEYS), extent: NO_BINS }
+        Self { keys: Vec::with_capacity(MOST_KEYS), extent: MIDLINE }
     }
 
     pub fn len(&self) -> usize {
@@ -73,7 +75,7 @@ impl Keys {
 
     pub fn clear(&mut self) {
         self.keys.clear();
-        self.extent = NO_BINS;
+        self.extent = MIDLINE;
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -82,7 +84,7 @@ impl Keys {
     }
 
     /// Whether there is room for a key like this, and none is near it.
-    pub fn lack(&self, level: Level, signature: &Signature) -> bool {
+    pub fn have_none_like(&self, level: Level, signature: &Signature) -> bool {
         self.keys.len() < MOST_KEYS
             && self.square_distances(level, signature).1 > KEY_SPACING * KEY_SPACING
     }
@@ -93,10 +95,10 @@ impl Keys {
         patch: &Patch,
         outline: &Outline,
     ) {
-        let (gain, opinion) = (1.0 / light, outline.opinion);
+        let (gain, scores) = (1.0 / light, outline.scores);
         for (row, thresholds) in outline.thresholds.iter().enumerate() {
             let nearly_open = |(bin, threshold): (f32, &f32)| {
-                bin * patch.light < threshold + NEARLY_OPEN * opinion.contrast
+                bin * patch.light < threshold + NEARLY_OPEN * scores.contrast
             };
             let bins = || patch.bins(row).into_iter().zip(thresholds).map(nearly_open);
             if let Some((first, last)) =
@@ -111,12 +113,18 @@ impl Keys {
                 };
             }
         }
+        // Shut folds can be so even that a blank frame differs from them by little of the contrast.
+        let (middle, contrast) = (mean(levels, |level| level), scores.contrast * gain);
+        let variance = mean(levels, |level| (level - middle) * (level - middle));
+        let square_unit =
+            (UNIT_PER_VARIANCE * variance).clamp(contrast * contrast / 16.0, contrast * contrast);
         // The offset makes the cast, which cuts towards zero, round to the nearest step.
         let steps = |level: f32| ((level.clamp(-7.0, 7.0) * STEPS + 32768.5) as i32 - 32768) as i16;
         self.keys.push(Key {
             signature: levels.map(steps),
             thresholds: outline.thresholds.map(|row| row.map(|threshold| steps(threshold * gain))),
-            opinion: opinion.scaled(gain),
+            scores: scores.scaled(gain),
+            square_unit,
         });
     }
 
@@ -153,7 +161,7 @@ impl Keys {
             nearness * nearness / (distance + KEY_NOISE * KEY_NOISE)
         });
         let total: f32 = weights.iter().sum();
-        outline.opinion = Opinion::default();
+        outline.scores = Scores::default();
         dispatch!(level, _simd => {
             let thresholds = outline.thresholds.as_flattened_mut();
             thresholds.fill(0.0);
@@ -162,12 +170,11 @@ impl Keys {
                 for (sum, &threshold) in thresholds.iter_mut().zip(key.thresholds.as_flattened()) {
                     *sum += gain * f32::from(threshold);
                 }
-                outline.opinion.add(key.opinion, weight / total);
+                outline.scores.add(key.scores, weight / total);
             }
         });
-        outline.opinion = outline.opinion.scaled(signature.light);
-        // Keys that are all shut say nothing of where the folds will part.
-        outline.extent = if self.extent == NO_BINS { ALL_BINS } else { self.extent };
+        outline.scores = outline.scores.scaled(signature.light);
+        outline.extent = self.extent;
     }
 
     /// To each key, and to the nearest.
@@ -178,7 +185,7 @@ impl Keys {
                 let difference = own - f32::from(key) * (1.0 / STEPS);
                 difference * difference
             });
-            *distance = square / (key.opinion.contrast * key.opinion.contrast);
+            *distance = square / key.square_unit;
         });
         (distances, distances.into_iter().fold(f32::INFINITY, f32::min))
     }

@@ -17,9 +17,9 @@ use crate::kernels::interpolate::{Grid, PLACES};
 use crate::{Level, Pixel, Rect, Run, Shape};
 
 /// How much the mask depends on the threshold: the pixels that are below it even if it is lowered
-/// by [`DOUBT_DEPTH`], and those that are if it is raised.
+/// by [`STABILITY_DEPTH`], and those that are if it is raised.
 #[derive(Clone, Copy, Default)]
-pub struct Doubt {
+pub struct Stability {
     pub certain: u32,
     pub possible: u32,
 }
@@ -57,8 +57,8 @@ impl Masker {
         bounds: Rect,
         sensitivity: f32,
         mask: &mut Vec<Run>,
-    ) -> Option<Doubt> {
-        let doubt = self.threshold(level, zone, outline, bounds)?;
+    ) -> Option<Stability> {
+        let stability = self.threshold(level, zone, outline, bounds)?;
         let (labels, parts) = self.components.label(&self.runs, Connectivity::Eight);
         // No run comes before its part's number, so the sums can take the runs' places.
         for (run, &part) in labels.iter().enumerate() {
@@ -67,13 +67,13 @@ impl Masker {
         }
         // A longer glottis gathers more evidence, and so do the shadows around it.
         let size = zone.pose.length / USUAL_LENGTH;
-        let unit = outline.opinion.contrast * size * size / sensitivity;
+        let unit = outline.scores.contrast * size * size / sensitivity;
         if self.evidence[..parts].iter().any(|&evidence| evidence > MAIN_EVIDENCE * unit) {
             let kept =
                 |&(_, &part): &(&Run, &u32)| self.evidence[part as usize] > PART_EVIDENCE * unit;
             mask.extend(self.runs.iter().zip(labels).filter(kept).map(|(&run, _)| run));
         }
-        Some(doubt)
+        Some(stability)
     }
 
     fn threshold<P: Pixel>(
@@ -82,7 +82,7 @@ impl Masker {
         zone: &Zone<P>,
         outline: &Outline,
         bounds: Rect,
-    ) -> Option<Doubt> {
+    ) -> Option<Stability> {
         let Self { grid, runs, evidence, most_runs, .. } = self;
         runs.clear();
         evidence.clear();
@@ -91,8 +91,8 @@ impl Masker {
             Grid { values: grid, stride: BINS, first: [0.0; 2], last: [(BINS - 1) as f32; 2] };
         let to_patch = zone.pose.to_frame().inverse();
         let step = to_patch.across.map(|pixels| pixels / 2.0);
-        let [doubt_depth, most] =
-            [DOUBT_DEPTH, EVIDENCE_DEPTH].map(|depth| depth * outline.opinion.contrast);
+        let [shift, most] =
+            [STABILITY_DEPTH, EVIDENCE_DEPTH].map(|depth| depth * outline.scores.contrast);
         let Rect { top, left, bottom, right } = outline.extent;
         let ends = [[top, bottom], [left, right]].map(|bins| bins.map(|bin| 2.0 * bin as f32));
         let rect = zone.pose.to_frame().bounds(
@@ -102,13 +102,13 @@ impl Masker {
         );
         let columns = rect.left.max(bounds.left)..rect.right.min(bounds.right);
         let columns_per_pixel = to_patch.across.map(f32::recip);
-        let mut doubt = Doubt::default();
+        let mut stability = Stability::default();
         dispatch!(level, simd => {
             let mut highest = f32x16::splat(simd, f32::MIN);
             for thresholds in outline.thresholds.as_flattened().as_chunks::<PLACES>().0 {
                 highest = highest.max(f32x16::load_array(simd, *thresholds));
             }
-            let highest = highest.reduce_max() + doubt_depth;
+            let highest = highest.reduce_max() + shift;
             for row in rect.top.max(bounds.top)..rect.bottom.min(bounds.bottom) {
                 let start = to_patch.at([row as f32 + 0.5, 0.5]);
                 let (mut column, stop) = between(ends, start, columns_per_pixel, &columns);
@@ -124,8 +124,8 @@ impl Masker {
                     }
                     let depths = grid.along(simd, start, step, column) - levels;
                     let deeper = |depth: f32| depths.simd_gt(depth).to_bitmask() & within;
-                    doubt.certain += deeper(doubt_depth).count_ones();
-                    doubt.possible += deeper(-doubt_depth).count_ones();
+                    stability.certain += deeper(shift).count_ones();
+                    stability.possible += deeper(-shift).count_ones();
                     push_runs(deeper(0.0), &depths.min(most).to_array(), row, column, runs, evidence);
                     column += PLACES;
                 }
@@ -133,7 +133,7 @@ impl Masker {
                     return None;
                 }
             }
-            Some(doubt)
+            Some(stability)
         })
     }
 }

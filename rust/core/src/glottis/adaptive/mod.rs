@@ -17,6 +17,7 @@ mod mask;
 mod model;
 mod outline;
 mod outliner;
+mod patch;
 mod peak;
 mod pose;
 mod scratch;

@@ -17,6 +17,8 @@ pub struct Site {
     /// The usual level of the surroundings, and of the whole frame.
     pub light: f32,
     pub frame_light: f32,
+    /// Whether the latest block showed a glottis at all.
+    pub is_current: bool,
 }
 
 /// The adaptive method's model of one block.
@@ -51,7 +53,7 @@ impl Model {
             _ => false,
         };
         let source = if goes_on { previous } else { seen };
-        self.site = source.site;
+        self.site = source.site.map(|site| Site { is_current: seen.site.is_some(), ..site });
         self.keys.copy_from(&source.keys);
     }
 }

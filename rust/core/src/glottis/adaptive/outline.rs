@@ -1,7 +1,7 @@
 //! What a frame's mask is made from.
 
 use super::edge::{BINS, Bins};
-use super::outliner::Look;
+use super::outliner::Prediction;
 use crate::{Rect, Shape};
 
 pub const ALL_BINS: Rect = Shape::new(BINS, BINS).whole();
@@ -12,36 +12,32 @@ pub struct Outline {
     pub thresholds: Bins,
     /// The bins in which the glottis may be.
     pub extent: Rect,
-    pub opinion: Opinion,
+    pub scores: Scores,
 }
 
 impl Outline {
     pub fn new() -> Self {
-        Self {
-            thresholds: [[0.0; BINS]; BINS],
-            extent: Rect::default(),
-            opinion: Opinion::default(),
-        }
+        Self { thresholds: [[0.0; BINS]; BINS], extent: Rect::default(), scores: Scores::default() }
     }
 }
 
-/// The numbers of a [`Look`] that can be averaged over key frames.
+/// The numbers of a [`Prediction`] that can be averaged over key frames.
 #[derive(Clone, Copy, Default)]
-pub struct Opinion {
+pub struct Scores {
     /// In the frame's levels.
     pub light: f32,
     pub contrast: f32,
-    pub odds: f32,
+    pub logit: f32,
     pub open: f32,
     pub quality: f32,
 }
 
-impl Opinion {
-    pub fn of(Look { peak, contrast, .. }: &Look, light: f32) -> Self {
+impl Scores {
+    pub fn of(Prediction { peak, contrast, .. }: &Prediction, light: f32) -> Self {
         Self {
             light,
             contrast: contrast * light,
-            odds: peak.odds,
+            logit: peak.logit,
             open: peak.open,
             quality: peak.quality,
         }
@@ -55,7 +51,7 @@ impl Opinion {
     pub fn add(&mut self, other: Self, weight: f32) {
         self.light += weight * other.light;
         self.contrast += weight * other.contrast;
-        self.odds += weight * other.odds;
+        self.logit += weight * other.logit;
         self.open += weight * other.open;
         self.quality += weight * other.quality;
     }

@@ -18,17 +18,17 @@ const QUALITY: usize = 8;
 
 const RADIUS: usize = 2;
 
-/// A network's answer for one place. Each kind of odds is a natural logarithm.
+/// A network's answer for one place.
 #[derive(Clone, Debug)]
 pub struct Peak {
-    /// The odds that the glottis is here.
-    pub odds: f32,
+    /// The logit that the glottis is here.
+    pub logit: f32,
     /// In cells.
     pub centre: Place,
     pub log_length: f32,
     pub log_breadth: f32,
     pub tilt: f32,
-    /// The odds that it is open, and the IoU that the outline is expected to have, as odds too.
+    /// The logit that it is open, and the IoU that the outline is expected to have, as a logit too.
     pub open: f32,
     pub quality: f32,
     window: [Range<usize>; 2],
@@ -63,7 +63,7 @@ impl Peak {
         }
         let means = sums.map(|sum| sum / total);
         Some(Self {
-            odds: heat + libm::logf(total),
+            logit: heat + libm::logf(total),
             centre: [means[DOWN], means[ACROSS]],
             log_length: means[LOG_LENGTH],
             log_breadth: means[LOG_BREADTH],
@@ -79,7 +79,14 @@ fn places([rows, columns]: [Range<usize>; 2]) -> impl Iterator<Item = (usize, us
     rows.flat_map(move |row| columns.clone().map(move |column| (row, column)))
 }
 
-/// The probability that goes with these odds.
-pub fn chance(odds: f32) -> f32 {
-    1.0 / (1.0 + libm::expf(-odds))
+/// The logit that the glottis is in any of the cells.
+pub fn total_logit(cells: Cells<'_>) -> f32 {
+    let heats = || cells.values.iter().map(|cell| cell.0[HEAT]);
+    let most = heats().fold(f32::MIN, f32::max);
+    most + libm::logf(heats().map(|heat| libm::expf(heat - most)).sum())
+}
+
+/// The probability that goes with a logit.
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-logit))
 }

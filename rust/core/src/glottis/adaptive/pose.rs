@@ -90,10 +90,12 @@ impl Pose {
         Affine { origin: linear.at([-MIDDLE; 2]), ..linear }
     }
 
-    /// Whether a glottis in such a frame could be of this size. Not a number is of no size.
+    /// Whether a glottis in such a frame could have this pose.
     pub fn fits(self, frame: Shape) -> bool {
         let sizes = SHORTEST..=largest(frame);
-        sizes.contains(&self.length) && sizes.contains(&self.breadth)
+        (self.centre[0] + self.centre[1] + self.tilt).is_finite()
+            && sizes.contains(&self.length)
+            && sizes.contains(&self.breadth)
     }
 
     /// The pixels between the taps of a smoothing.

@@ -4,10 +4,11 @@ use super::Adaptive;
 use super::edge::EdgeRule;
 use super::finder::Finder;
 use super::mask::Masker;
-use super::outline::{ALL_BINS, Opinion, Outline};
-use super::outliner::{Known, Look, Outliner, PATCH_SHAPE};
+use super::outline::{ALL_BINS, Outline, Scores};
+use super::outliner::{Known, Outliner, Prediction};
+use super::patch::PATCH_SHAPE;
 use super::pose::Pose;
-use super::sums::Spread;
+use super::sums::Moments;
 use crate::kernels::network::Workspace;
 use crate::{Frame, Pixel};
 
@@ -39,7 +40,7 @@ impl<P: Pixel> Scratch<P> {
         &mut self,
         method: &Adaptive,
         frame: Frame<'_, P>,
-        motion: Option<&Spread>,
+        motion: Option<&Moments>,
         turns: usize,
     ) -> [Option<(Pose, f32)>; 2] {
         if !method.overview.is_large_enough() {
@@ -55,16 +56,22 @@ impl<P: Pixel> Scratch<P> {
     }
 
     /// Runs the outliner on the zone last read.
-    pub(super) fn look(&mut self, method: &Adaptive, known: Known<'_>) -> Look {
-        self.outliner.look(method.level, method.outliner, known, &mut self.workspace)
+    pub(super) fn predict(&mut self, method: &Adaptive, known: Known<'_>) -> Prediction {
+        self.outliner.predict(method.level, method.outliner, known, &mut self.workspace)
     }
 
-    /// Makes `outline` from the last look.
-    pub(super) fn draw(&mut self, method: &Adaptive, look: &Look) {
+    /// Makes `outline` from the last prediction.
+    pub(super) fn draw(&mut self, method: &Adaptive, prediction: &Prediction) {
         let Self { edge_rule, outliner, outline, .. } = self;
         let edge_level = method.settings.edge_level as f32;
-        edge_rule.thresholds(method.level, outliner, look, edge_level, &mut outline.thresholds);
+        edge_rule.thresholds(
+            method.level,
+            outliner,
+            prediction,
+            edge_level,
+            &mut outline.thresholds,
+        );
         outline.extent = ALL_BINS;
-        outline.opinion = Opinion::of(look, outliner.patch.light);
+        outline.scores = Scores::of(prediction, outliner.patch.light);
     }
 }

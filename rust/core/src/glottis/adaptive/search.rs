@@ -4,18 +4,18 @@
 
 use super::Adaptive;
 use super::constants::*;
-use super::outliner::Look;
-use super::peak::chance;
+use super::outliner::Prediction;
+use super::peak::sigmoid;
 use super::pose::Pose;
 
 /// The quarter turns to try, the likeliest first.
 pub const ALL_TURNS: &[usize] = &[0, 1, 3, 2];
 
-/// A pose with the odds that speak for it, and the quarter turns in which the finder saw it.
+/// A pose with the logit that speaks for it, and the quarter turns in which the finder saw it.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub pose: Pose,
-    pub odds: f32,
+    pub logit: f32,
     pub turns: usize,
 }
 
@@ -33,7 +33,7 @@ pub struct Search {
     waiting: [Option<Candidate>; 2],
     corrections: usize,
     least_score: f32,
-    /// Its odds are its score.
+    /// Its score stands in its logit's place.
     best: Option<Candidate>,
 }
 
@@ -49,7 +49,7 @@ impl Search {
     }
 
     pub fn is_sure(&self) -> bool {
-        self.best.is_some_and(|best| best.odds > SURE_SCORE)
+        self.best.is_some_and(|best| best.logit > SURE_SCORE)
     }
 
     pub fn next(&self) -> Option<Task> {
@@ -62,29 +62,32 @@ impl Search {
 
     pub fn proposed(&mut self, method: &Adaptive, proposals: [Option<(Pose, f32)>; 2]) {
         let turns = *self.turns.split_off_first().expect("a proposal was asked for");
-        let worth_a_look = |&(pose, odds): &(Pose, f32)| odds > HOPELESS && pose.fits(method.shape);
+        let is_plausible =
+            |&(pose, logit): &(Pose, f32)| logit > HOPELESS && pose.fits(method.shape);
         let cost = if turns == 0 { 0.0 } else { TURN_COST };
-        let mut candidates = proposals.into_iter().flatten().filter(worth_a_look);
+        let mut candidates = proposals.into_iter().flatten().filter(is_plausible);
         self.waiting = [(); 2].map(|()| {
-            candidates.next().map(|(pose, odds)| Candidate { pose, odds: odds - cost, turns })
+            candidates.next().map(|(pose, logit)| Candidate { pose, logit: logit - cost, turns })
         });
     }
 
     /// Returns whether the pose has become the best so far.
-    pub fn judged(&mut self, method: &Adaptive, look: &Look) -> bool {
+    pub fn judged(&mut self, method: &Adaptive, prediction: &Prediction) -> bool {
         let Some(candidate) = &mut self.waiting[0] else { return false };
-        candidate.pose = look.corrected;
+        candidate.pose = prediction.corrected;
         self.corrections += 1;
-        let is_possible = look.peak.odds > HOPELESS && look.corrected.fits(method.shape);
-        if is_possible && look.off > 0.5 && self.corrections < CORRECTIONS {
+        let is_possible =
+            prediction.peak.logit > HOPELESS && prediction.corrected.fits(method.shape);
+        if is_possible && prediction.pose_error > 0.5 && self.corrections < CORRECTIONS {
             return false;
         }
-        let odds =
-            look.peak.odds + FINDER_SHARE * candidate.odds + OPEN_BONUS * chance(look.peak.open);
-        let scored = Candidate { odds, ..*candidate };
+        let logit = prediction.peak.logit
+            + FINDER_SHARE * candidate.logit
+            + OPEN_BONUS * sigmoid(prediction.peak.open);
+        let scored = Candidate { logit, ..*candidate };
         (self.waiting, self.corrections) = ([self.waiting[1], None], 0);
         let is_best = is_possible
-            && scored.odds > self.best.map_or(self.least_score, |best| best.odds)
+            && scored.logit > self.best.map_or(self.least_score, |best| best.logit)
             && scored.pose.touches(method.bounds);
         if is_best {
             self.best = Some(scored);

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-pub const LANES: usize = 16;
+use crate::kernels::network::LANES;
 
 /// The mean of `term` over the pairs.
 #[inline(always)]
@@ -30,13 +30,13 @@ pub fn mean(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 }
 
 /// Each pixel's mean and deviation over some pictures, by Welford's method.
-pub struct Spread {
+pub struct Moments {
     pub count: usize,
     pub means: Vec<f32>,
     squares: Vec<f32>,
 }
 
-impl Spread {
+impl Moments {
     pub fn new(pixels: usize) -> Self {
         Self {
             count: 0,

@@ -6,11 +6,12 @@ use super::Adaptive;
 use super::constants::*;
 use super::keys::Signature;
 use super::model::{Model, Site};
-use super::outliner::{Context, Known};
+use super::outliner::{Known, Outliner};
+use super::patch::Context;
 use super::pose::Pose;
 use super::scratch::Scratch;
 use super::search::{ALL_TURNS, Candidate, Search, Task};
-use super::sums::Spread;
+use super::sums::Moments;
 use crate::glottis::Progress;
 use crate::{Frame, Pixel, Video};
 
@@ -29,7 +30,7 @@ fn samples<P: Pixel>(block: Video<'_, P>, most: usize) -> impl Iterator<Item = F
     let count = block.len().min(SAMPLES);
     let chosen = sampled_frames(block.len())
         .enumerate()
-        .filter(move |(sample, _)| sample * most % count < most);
+        .filter(move |(sample, _)| (sample * most + count / 2) % count < most);
     chosen.map(move |(_, index)| block.frame(index))
 }
 
@@ -38,8 +39,8 @@ fn first_search(method: &Adaptive) -> Search {
     let pose = Pose::filling(method.bounds);
     let hint = (method.is_boxed && pose.fits(method.shape)).then_some(Candidate {
         pose,
-        odds: 0.0,
-        turns: 0,
+        logit: 0.0,
+        turns: usize::from(pose.tilt != 0.0),
     });
     Search::new(hint, ALL_TURNS, method.least_score())
 }
@@ -56,7 +57,7 @@ enum Stage {
 pub struct Survey {
     stage: Stage,
     /// How the shrunk frames vary.
-    motion: Spread,
+    motion: Moments,
     /// The mean of their mean levels.
     frame_light: f32,
     search: Search,
@@ -70,7 +71,7 @@ impl Survey {
     pub(super) fn new(method: &Adaptive) -> Self {
         Self {
             stage: Stage::Motion(0),
-            motion: Spread::new(method.overview.shape.pixels()),
+            motion: Moments::new(method.overview.shape.pixels()),
             frame_light: 0.0,
             search: first_search(method),
             anchor: 0,
@@ -114,6 +115,7 @@ impl Survey {
                         floor: self.context.floor,
                         light: self.context.light,
                         frame_light: self.frame_light,
+                        is_current: true,
                     });
                     self.stage = Stage::Keys(0);
                 }
@@ -146,7 +148,9 @@ impl Survey {
             Some(Task::Judge(pose)) => {
                 let most_open = self.gather(method, block, sample, pose, scratch);
                 scratch.read(method, most_open, pose);
-                if self.search.judged(method, &scratch.look(method, Known::Context(&self.context)))
+                if self
+                    .search
+                    .judged(method, &scratch.predict(method, Known::Context(&self.context)))
                 {
                     self.anchor = sample;
                 }
@@ -167,12 +171,14 @@ impl Survey {
         scratch: &mut Scratch<P>,
     ) -> Frame<'a, P> {
         let anchor = samples(block, SEARCHED_SAMPLES).nth(anchor).expect("it was searched");
+        let Outliner { zone, patch, .. } = &mut scratch.outliner;
         self.context.gather(
             method.level,
             pose,
             anchor,
             samples(block, CONTEXT_SAMPLES),
-            &mut scratch.outliner,
+            zone,
+            patch,
         )
     }
 
@@ -185,10 +191,10 @@ impl Survey {
     ) {
         scratch.read(method, frame, pose);
         let signature = Signature::of(method.level, &scratch.outliner.zone, [0.0; 2]);
-        if self.seen.keys.lack(method.level, &signature) {
-            let look = scratch.look(method, Known::Context(&self.context));
-            if look.peak.odds > KEY_ODDS && look.off < 1.0 {
-                scratch.draw(method, &look);
+        if self.seen.keys.have_none_like(method.level, &signature) {
+            let prediction = scratch.predict(method, Known::Context(&self.context));
+            if prediction.peak.logit > KEY_LOGIT && prediction.pose_error < 1.0 {
+                scratch.draw(method, &prediction);
                 self.seen.keys.add(&signature, &scratch.outliner.patch, &scratch.outline);
             }
         }

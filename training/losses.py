@@ -1,44 +1,16 @@
-"""What each network is shown and asked: its inputs as the core makes them, and its loss."""
+"""What each network is asked of a batch of scenes, and how far it is from the truth."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from canvas import FRAMES, Draws, bump
+from inputs import PATCH, PATCH_LENGTHS, box_mean, finder_inputs, outliner_inputs, upright_patches
 from networks import Network, Output
 from scenes import Scenes
 
-PATCH = 64
-# A patch spans this many times its pose's length, and its breadth once.
-PATCH_LENGTHS = 1.6
 FINDER_CELL, OUTLINER_CELL = (8, 8), (2, 4)
 POSE = slice(Output.DOWN, Output.TILT + 1)
-
-
-def finder_inputs(frames: Tensor, alone: Tensor) -> Tensor:
-    """The first frame's level and detail, and how the frames vary."""
-    frames = frames / (frames.mean((2, 3), True) + 1e-3)
-    frame = frames[:, :1]
-    local = _box_mean(frame, 7) + 0.15
-    level = frame / (frame + 1)
-    level = level - level.mean((2, 3), True)
-    level = level / (2 * level.abs().mean((2, 3), True) + 0.02)
-    detail = (frame + 0.15) / local - 1
-    unit = 1.5 * detail.abs().mean((2, 3), True) + 0.06
-    motion = (1 - alone) * 2 * _deviation(frames) / (local * unit)
-    return torch.cat([level, (detail / unit).clamp(-3, 3), motion.clamp(max=3)], 1)
-
-
-def outliner_inputs(patch: Tensor, context: Tensor, alone: Tensor, floor_known: Tensor) -> Tensor:
-    """The patch, its usual look and its variation. The surroundings are 0 and the floor near -1."""
-    patches = torch.cat([patch, context], 1)
-    patches = patches / (patches[..., 12:52, 12:52].mean((2, 3), True) + 1e-3)
-    floors = F.avg_pool2d(patches[..., 12:52, 24:40], (4, 2)).amin((2, 3), True)
-    floor = floors[:, :1].lerp(floors.amin(1, True), floor_known)
-    patches = (patches - 1) / ((1 - floor).clamp(min=0) + 0.15)
-    patch, context = patches[:, :1], patches[:, 1:]
-    usual, motion = context.mean(1, True).lerp(patch, alone), (1 - alone) * 2 * _deviation(context)
-    return torch.cat([patch, usual, motion], 1).clamp(-2, 2)
 
 
 def finder_loss(network: Network, scenes: Scenes) -> dict[str, Tensor]:
@@ -85,7 +57,7 @@ def outliner_loss(network: Network, scenes: Scenes) -> dict[str, Tensor]:
     )
     mirror, flip = draw.sign(), 1 - 2 * draw.chance(0.12)
     own = torch.stack([frames[chosen], scenes.masks[chosen] / 255], 1)
-    patch, mask = _patches(own, patch_pose, scenes.pitch, mirror, flip).split(1, 1)
+    patch, mask = upright_patches(own, patch_pose, scenes.pitch, mirror, flip).split(1, 1)
 
     # Meanwhile the larynx drifts or jumps, and now and then gives way to something else.
     unrest = draw.chance(0.6) * draw.log_uniform(0.003, 0.08)
@@ -93,7 +65,7 @@ def outliner_loss(network: Network, scenes: Scenes) -> dict[str, Tensor]:
     context = []
     for frame in frames.split(1, 1):
         moves = unrest * draw.normal(5) * torch.tensor([1.3, 1, 0.7, 0.4, 0.25]).view(5, 1, 1)
-        context.append(_patches(frame, before + moves, scenes.pitch, mirror, flip))
+        context.append(upright_patches(frame, before + moves, scenes.pitch, mirror, flip))
     context = torch.cat(context, 1)
     foreign = draw.chance(0.04 + 0.2 * (scenes.seen.view(-1, 1, 1, 1) == 0))
     context = context.lerp(context.roll(1, 0), foreign)
@@ -137,7 +109,7 @@ def outliner_loss(network: Network, scenes: Scenes) -> dict[str, Tensor]:
 def _outline_loss(thresholds: Tensor, patch: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """Each patch's loss, and its IoU. Soft IoU makes a small opening count as in the score."""
     noise = (patch.diff(2).abs() / 2).clamp(max=0.3).mean((2, 3), True)
-    patch = patch.lerp(_box_mean(patch, 1), (noise / 0.06).clamp(max=1))
+    patch = patch.lerp(box_mean(patch, 1), (noise / 0.06).clamp(max=1))
     thresholds = F.interpolate(thresholds - 0.5, scale_factor=OUTLINER_CELL, mode="bilinear")
     # A key frame's thresholds also serve frames in which the edges lie a little aside.
     aside = Draws(len(patch)).uniform(-0.75, 0.75).round()
@@ -189,34 +161,9 @@ def _detection_loss(
     return losses, near
 
 
-def _patches(frames: Tensor, pose: Tensor, pitch: Tensor, mirror: Tensor, flip: Tensor) -> Tensor:
-    y, x, tilt, length, breadth = pose.split(1, 1)
-    steps = (torch.arange(PATCH) + 0.5) / PATCH - 0.5
-    along, across = flip * PATCH_LENGTHS * length * steps[:, None], mirror * breadth * steps
-    half = (pitch * torch.tensor(frames.shape[2:]) / 2)[..., None, None]
-    y = (y + along * tilt.cos()) / half[:, :1] - across * (tilt.sin() / half[:, :1])
-    x = (x + along * tilt.sin()) / half[:, 1:] + across * (tilt.cos() / half[:, 1:])
-    grid = torch.stack([x[:, 0], y[:, 0]], -1)
-    return F.grid_sample(frames, grid, padding_mode="reflection", align_corners=False)
-
-
 def _varied(draw: Draws, levels: Tensor) -> Tensor:
     """Another camera's response, so that a scene is new each time."""
     return (levels + 0.01).log_().mul_(draw.log_uniform(0.8, 1.25)).exp_()
-
-
-def _deviation(frames: Tensor) -> Tensor:
-    changes = frames - frames.mean(1, True)
-    return (changes * changes).mean(1, True).sqrt()
-
-
-def _box_mean(picture: Tensor, radius: int) -> Tensor:
-    """The mean of the part of a square that lies in the picture."""
-    rows, columns = (
-        F.normalize(((torch.arange(side)[:, None] - torch.arange(side)).abs() <= radius).float(), 1)
-        for side in picture.shape[2:]
-    )
-    return rows @ picture @ columns.T
 
 
 def _for_speed(inputs: Tensor) -> Tensor:

@@ -1,0 +1,133 @@
+//! A frame's upright patch, and what the patches of a block have in common.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use fearless_simd::dispatch;
+
+use super::constants::*;
+use super::pose::{PATCH, Pose};
+use super::sums::{Moments, mean, mean_of_pairs};
+use super::zone::Zone;
+use crate::{Frame, Level, Pixel, Shape};
+
+pub const PATCH_SHAPE: Shape = Shape::new(PATCH, PATCH);
+/// The rows and columns that the surroundings' level is taken over, and the columns of the floor.
+const MIDDLE: core::ops::Range<usize> = 12..52;
+const MIDLINE: core::ops::Range<usize> = 24..40;
+
+/// A frame's patch.
+pub struct Patch {
+    /// Over `light`.
+    pub levels: Vec<f32>,
+    /// The mean level around the glottis.
+    pub light: f32,
+    /// The darkest level near the midline, over `light`.
+    pub floor: f32,
+}
+
+impl Patch {
+    pub fn new() -> Self {
+        Self { levels: vec![0.0; PATCH_SHAPE.pixels()], light: 0.0, floor: 0.0 }
+    }
+
+    pub fn sample<P: Pixel>(&mut self, level: Level, zone: &Zone<P>) {
+        zone.sample::<PATCH>(level, [0.5; 2], 1.0, &mut self.levels);
+        dispatch!(level, _simd => {
+            self.light = self.mean_in(MIDDLE) + DARKEST;
+            let gain = 1.0 / self.light;
+            self.levels.iter_mut().for_each(|level| *level *= gain);
+            self.floor = f32::MAX;
+            for [a, b, c, d] in self.levels.as_chunks::<PATCH>().0[MIDDLE].as_chunks().0 {
+                let sum = |column: usize| a[column] + b[column] + c[column] + d[column];
+                for column in MIDLINE.step_by(2) {
+                    self.floor = self.floor.min((sum(column) + sum(column + 1)) / 8.0);
+                }
+            }
+        });
+    }
+
+    /// One row of the means of 2x2 levels.
+    #[inline(always)]
+    pub fn bins(&self, row: usize) -> [f32; PATCH / 2] {
+        let (upper, lower) =
+            self.levels[2 * row * PATCH..][..2 * PATCH].as_chunks::<2>().0.split_at(PATCH / 2);
+        let mut bins = [0.0; PATCH / 2];
+        for ((bin, upper), lower) in bins.iter_mut().zip(upper).zip(lower) {
+            *bin = (upper[0] + upper[1] + lower[0] + lower[1]) / 4.0;
+        }
+        bins
+    }
+
+    #[inline(always)]
+    fn mean_in(&self, columns: core::ops::Range<usize>) -> f32 {
+        let mut sums = [0.0; PATCH];
+        for row in &self.levels.as_chunks::<PATCH>().0[MIDDLE] {
+            sums.iter_mut().zip(row).for_each(|(sum, level)| *sum += level);
+        }
+        mean(&sums[columns], |sum| sum) / MIDDLE.len() as f32
+    }
+
+    #[inline(always)]
+    fn correlates_with(&self, other: &Self) -> bool {
+        let (a, b) = (&self.levels, &other.levels);
+        let (mean_a, mean_b) = (mean(a, |a| a), mean(b, |b| b));
+        let variance_a = mean(a, |a| (a - mean_a) * (a - mean_a));
+        let variance_b = mean(b, |b| (b - mean_b) * (b - mean_b));
+        let covariance = mean_of_pairs(a, b, |a, b| (a - mean_a) * (b - mean_b));
+        // Even tissue correlates with nothing, yet it is what plain folds look like when shut.
+        covariance + EVEN_VARIANCE > SAME_SCENE * libm::sqrtf(variance_a * variance_b)
+    }
+}
+
+/// What the other frames of a block show at a pose.
+pub struct Context {
+    pub moments: Moments,
+    anchor: Patch,
+    pub floor: f32,
+    /// The mean of the patches' light.
+    pub light: f32,
+}
+
+impl Context {
+    pub fn new() -> Self {
+        Self {
+            moments: Moments::new(PATCH_SHAPE.pixels()),
+            anchor: Patch::new(),
+            floor: 0.0,
+            light: 0.0,
+        }
+    }
+
+    /// Gathers `anchor` and those `others` that show the same scene. Returns the most open of them.
+    pub fn gather<'a, P: Pixel>(
+        &mut self,
+        level: Level,
+        pose: Pose,
+        anchor: Frame<'a, P>,
+        others: impl Iterator<Item = Frame<'a, P>>,
+        zone: &mut Zone<P>,
+        patch: &mut Patch,
+    ) -> Frame<'a, P> {
+        zone.read(level, anchor, pose);
+        self.anchor.sample(level, zone);
+        self.moments.clear();
+        dispatch!(level, _simd => self.moments.add(&self.anchor.levels));
+        (self.floor, self.light) = (self.anchor.floor, self.anchor.light);
+        let mut most_open = (self.anchor.mean_in(MIDLINE), anchor);
+        for frame in others {
+            zone.read(level, frame, pose);
+            patch.sample(level, zone);
+            dispatch!(level, _simd => if patch.correlates_with(&self.anchor) {
+                self.moments.add(&patch.levels);
+                self.floor = self.floor.min(patch.floor);
+                self.light += (patch.light - self.light) / self.moments.count as f32;
+                let midline = patch.mean_in(MIDLINE);
+                if midline < most_open.0 {
+                    most_open = (midline, frame);
+                }
+            });
+        }
+        most_open.1
+    }
+}
