@@ -8,10 +8,10 @@ import numpy as np
 
 from rima.reference.adaptive import outline as outlines
 from rima.reference.adaptive.keys import WHOLE_PATCH, Keys
-from rima.reference.adaptive.networks import Prediction, gather, overview, predict
+from rima.reference.adaptive.networks import Prediction, gather, most_active, overview, predict
 from rima.reference.adaptive.outline import Outline
 from rima.reference.adaptive.pose import Pose
-from rima.reference.adaptive.search import Candidate, best_of, candidates
+from rima.reference.adaptive.search import Candidate, best_of, candidates, unproposed
 from rima.reference.adaptive.shared import Array, Box, k
 
 
@@ -47,15 +47,18 @@ def _samples(block: Array, most: float) -> Array:
 def _survey(block: Array, task: _Task) -> _Model | None:
     others, searched = _samples(block, k.CONTEXT_SAMPLES), _samples(block, k.SEARCHED_SAMPLES)
 
-    def judge(frame: Array, pose: Pose) -> Prediction:
+    def judge(frame: Array, pose: Pose) -> tuple[Prediction, float]:
         context = gather(pose, frame, others)
-        return predict(context.most_open, pose, context)
+        return predict(context.most_open, pose, context), context.vibration
 
-    filling = Pose.filling(task.box)
-    hint = Candidate(filling, 0, int(filling.tilt != 0), searched[0])
-    hints = [hint] if task.is_boxed and hint.pose.fits(block.shape[1:]) else []
-    proposals = (candidates(frame, others, task.box, (0, 1, 3, 2)) for frame in searched)
-    site = best_of(chain(hints, *proposals), judge, task.box, task.least_score)
+    def tried() -> Iterator[Candidate]:
+        yield from unproposed(Pose.filling(task.box) if task.is_boxed else None, searched[0])
+        for number, frame in enumerate(searched):
+            if number == 1:
+                yield from unproposed(most_active(others, task.box), frame)
+            yield from candidates(frame, others, task.box, (0, 1, 3, 2))
+
+    site = best_of(tried(), judge, task.box, task.least_score)
     if site is None:
         return None
     context = gather(site.pose, site.frame, others)
@@ -63,7 +66,8 @@ def _survey(block: Array, task: _Task) -> _Model | None:
     for frame in _samples(block, k.SAMPLES):
         if keys.have_none_like(frame):
             seen = predict(frame, site.pose, context)
-            if seen.peak.logit > k.KEY_LOGIT and seen.pose_error < 1:
+            is_seen = seen.peak.logit > k.KEY_LOGIT and seen.pose_error < 1
+            if is_seen or context.has_sides_of(frame, site.pose):
                 keys.add(frame, seen, outlines.drawn(seen, task.edge_level))
     frame_lights = [view[1] for frame in others if (view := overview(frame, task.box))]
     return _Model(site, context.floor, context.light, sum(frame_lights) / len(others), keys)
@@ -85,20 +89,14 @@ def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Out
             return pose, model.keys.blend(frame, pose), model.keys.extent
         turns, floor = model.site.turns, model.floor
         if model.is_current:
-            hints, least = (
-                [model.site._replace(logit=k.HINT_LOGIT, frame=frame)],
-                least - k.BLOCK_TRUST,
-            )
+            hints = [model.site._replace(logit=k.HINT_LOGIT, frame=frame)]
+            least -= k.BLOCK_TRUST
     tried = chain(hints, candidates(frame, frame[None], task.box, [turns]))
-    if not (
-        found := best_of(tried, lambda frame, pose: predict(frame, pose, floor), task.box, least)
-    ):
+    found = best_of(tried, lambda frame, pose: (predict(frame, pose, floor), 0), task.box, least)
+    if found is None:
         return None
-    return (
-        found.pose,
-        outlines.drawn(predict(frame, found.pose, floor), task.edge_level),
-        WHOLE_PATCH,
-    )
+    outline = outlines.drawn(predict(frame, found.pose, floor), task.edge_level)
+    return found.pose, outline, WHOLE_PATCH
 
 
 def _is_shaded(frame: Array, outline: Outline, model: _Model | None, box: Box) -> bool:

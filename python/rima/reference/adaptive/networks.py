@@ -89,12 +89,40 @@ def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pos
     return proposals
 
 
+def most_active(frames: Array, box: Box) -> Pose | None:
+    """The pose of what varies most in the shrunk frames, from its moments."""
+    views = [view[0] for frame in frames if (view := overview(frame, box))]
+    activity = (
+        np.var(views, axis=0) / (np.mean(views, axis=0) + k.DAMPING) ** 2 if views else np.zeros(1)
+    )
+    if (least := k.ACTIVE_SHARE * activity.max()) <= k.LEAST_ACTIVITY:
+        return None
+    places, weights = (
+        centres(*activity.shape).reshape(-1, 2),
+        np.maximum(activity - least, 0).ravel(),
+    )
+    (down, mixed), (_, across) = covariance = np.cov(places.T, aweights=weights, ddof=0)
+    first, _, factor = _view(box, frames.shape[1:])
+    length = 4 * factor * np.sqrt(max(*np.linalg.eigvalsh(covariance), 0))
+    centre, tilt = (
+        first + factor * np.average(places, 0, weights),
+        np.arctan2(2 * mixed, down - across) / 2,
+    )
+    return Pose(centre, tilt, length, k.BREADTH_PER_LENGTH * length)
+
+
 def _light(patch: Array) -> float:
     return float(patch[12:52, 12:52].mean() + k.DARKEST)
 
 
 def _midline(relative: Array) -> Array:
     return relative[12:52, 24:40]
+
+
+def _difference_at_sides(*patches: Array) -> float:
+    sides = (patch[:, np.r_[:16, 48:64]] for patch in patches)
+    a, b = (side / (side.mean() + k.DARKEST) for side in sides)
+    return float(np.sqrt(np.mean((a - b) ** 2)))
 
 
 class Context(NamedTuple):
@@ -105,6 +133,11 @@ class Context(NamedTuple):
     floor: float
     light: float
     most_open: Array
+    vibration: float
+
+    def has_sides_of(self, frame: Array, pose: Pose) -> bool:
+        patch = pose.patch(frame)
+        return bool(_difference_at_sides(patch / _light(patch), self.usual) < k.SAME_SIDES)
 
 
 def gather(pose: Pose, anchor: Array, others: Array) -> Context:
@@ -121,10 +154,17 @@ def gather(pose: Pose, anchor: Array, others: Array) -> Context:
             lights.append(light)
             patches.append(patch)
     floor = min(binned(_midline(patch), 4, 2).min() for patch in patches)
-    most_open = frames[np.argmin([_midline(patch).mean() for patch in patches])]
-    return Context(
-        np.mean(patches, axis=0), np.std(patches, axis=0), floor, float(np.mean(lights)), most_open
+    midlines = np.array([_midline(patch).mean() for patch in patches])
+    usual, deviation, light = (
+        np.mean(patches, axis=0),
+        np.std(patches, axis=0),
+        sum(lights) / len(lights),
     )
+    unrest = (
+        np.mean([_difference_at_sides(patch, patches[0]) for patch in patches]) + k.LEAST_UNREST
+    )
+    vibration = np.clip(np.ptp(midlines) / (k.VIBRATION_SWING * unrest) - 1, 0, k.MOST_VIBRATION)
+    return Context(usual, deviation, floor, light, frames[midlines.argmin()], vibration)
 
 
 class Prediction(NamedTuple):

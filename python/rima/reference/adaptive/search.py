@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from rima.reference.adaptive.networks import Prediction, propose
 from rima.reference.adaptive.pose import Pose
 from rima.reference.adaptive.shared import Array, Box, k, sigmoid
@@ -17,6 +19,12 @@ class Candidate(NamedTuple):
     frame: Array
 
 
+def unproposed(pose: Pose | None, frame: Array) -> Iterator[Candidate]:
+    """A pose that is not the finder's, if it could be a glottis."""
+    if pose and pose.fits(frame.shape):
+        yield Candidate(pose, 0, -round(pose.tilt / (np.pi / 2)) % 4, frame)
+
+
 def candidates(
     frame: Array, others: Array, box: Box, all_turns: Iterable[int]
 ) -> Iterator[Candidate]:
@@ -28,7 +36,7 @@ def candidates(
 
 def best_of(
     candidates: Iterable[Candidate],
-    judge: Callable[[Array, Pose], Prediction],
+    judge: Callable[[Array, Pose], tuple[Prediction, float]],
     box: Box,
     least: float,
 ) -> Candidate | None:
@@ -36,7 +44,7 @@ def best_of(
     best = None
     for pose, logit, turns, frame in candidates:
         for _ in range(int(k.CORRECTIONS)):
-            prediction = judge(frame, pose)
+            prediction, vibration = judge(frame, pose)
             pose = prediction.corrected
             is_possible = prediction.peak.logit > k.HOPELESS and pose.fits(frame.shape)
             if not is_possible or prediction.pose_error <= 0.5:
@@ -45,6 +53,7 @@ def best_of(
             prediction.peak.logit
             + k.FINDER_SHARE * logit
             + k.OPEN_BONUS * sigmoid(prediction.peak.open)
+            + k.VIBRATION_BONUS * vibration
         )
         if is_possible and score > least and pose.touches(box):
             best, least = Candidate(pose, score, turns, frame), score

@@ -79,7 +79,7 @@ fn search<P: Pixel>(
             }
             Task::Judge(pose) => {
                 scratch.read(method, frame, pose);
-                search.judged(method, &scratch.predict(method, known));
+                search.judged(method, &scratch.predict(method, known), 0.0);
             }
         }
     }

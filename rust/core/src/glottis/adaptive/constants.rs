@@ -42,16 +42,26 @@ constants! {
     /// How often a pose is corrected at most.
     CORRECTIONS: usize = 3;
     /// A pose's score is the outliner's logit and this share of the finder's.
-    FINDER_SHARE: f32 = 0.5;
+    FINDER_SHARE: f32 = 1.0;
     /// What a score gains if the glottis is surely open. Many things look like folds that are shut.
     OPEN_BONUS: f32 = 2.0;
+    /// What it gains for each unit of vibration: the midline's swing over so many times the unrest
+    /// at the sides, less 1. The last two are the least unrest, and the most vibration, that count.
+    VIBRATION_BONUS: f32 = 2.0;
+    VIBRATION_SWING: f32 = 1.2;
+    LEAST_UNREST: f32 = 0.005;
+    MOST_VIBRATION: f32 = 5.0;
+    /// The share of the highest relative variance above which a shrunk pixel is active, and the
+    /// least that this must come to.
+    ACTIVE_SHARE: f32 = 0.2;
+    LEAST_ACTIVITY: f32 = 1e-4;
     /// What stands for the finder's logit at the block's own pose.
-    HINT_LOGIT: f32 = 6.0;
+    HINT_LOGIT: f32 = 1.0;
     /// What the finder's logit loses if the frame had to be turned. Most recordings are upright.
     TURN_COST: f32 = 3.0;
     /// The score that is a glottis, and the score that ends a search.
-    LEAST_SCORE: f32 = 6.0;
-    SURE_SCORE: f32 = 11.0;
+    LEAST_SCORE: f32 = 6.5;
+    SURE_SCORE: f32 = 14.0;
     /// How much less will do in the user's box, and in a frame whose block shows a glottis.
     BOX_TRUST: f32 = 3.0;
     BLOCK_TRUST: f32 = 1.0;
@@ -70,7 +80,9 @@ constants! {
     UNIT_PER_VARIANCE: f32 = 40.0;
     MOST_KEYS: usize = 16;
     /// The logit above which a key frame shows the block's glottis.
-    KEY_LOGIT: f32 = 0.0;
+    KEY_LOGIT: f32 = 3.0;
+    /// So does one whose sides differ from the usual ones by less than this share of the light.
+    SAME_SIDES: f32 = 0.025;
     /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
     KEY_SPACING: f32 = 0.09;
     KEY_REACH: f32 = 0.13;

@@ -1,4 +1,4 @@
-//! Proposing poses: the finder network, on a frame shrunk to at most 128 pixels a side.
+//! Proposing poses: the finder network, on the overview of a frame.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -7,50 +7,16 @@ use core::f32::consts::FRAC_PI_2;
 use fearless_simd::dispatch;
 
 use super::constants::*;
+use super::overview::{CELL, LONGEST_SIDE, Overview};
 use super::peak::Peak;
 use super::pose::Pose;
 use super::sums::{Moments, mean};
 use crate::kernels::network::{INPUTS, LANES, Network, Workspace};
-use crate::{Frame, Image, Level, Pixel, Rect, Shape};
+use crate::{Frame, Image, Level, Pixel, Shape};
 
-const LONGEST_SIDE: usize = 128;
-const CELL: f32 = 8.0;
 /// The network gives sizes as logarithms of this many shrunk pixels.
 const UNIT_LENGTH: f32 = 32.0;
 const LOCAL_RADIUS: usize = 7;
-
-/// The part of a frame that the finder sees, and how far it is shrunk.
-#[derive(Clone, Copy, Debug)]
-pub struct Overview {
-    rect: Rect,
-    factor: usize,
-    pub shape: Shape,
-}
-
-impl Overview {
-    /// Of `bounds` and what lies around it, since the folds tell more than the opening alone.
-    pub fn new(bounds: Rect, frame: Shape) -> Self {
-        let margin = bounds.shape().rows.max(bounds.shape().columns) / 2;
-        let (top, left) = (bounds.top.saturating_sub(margin), bounds.left.saturating_sub(margin));
-        let rows = (bounds.bottom + margin).min(frame.rows) - top;
-        let columns = (bounds.right + margin).min(frame.columns) - left;
-        let factor = rows.max(columns).div_ceil(LONGEST_SIDE);
-        let shape = Shape::new(rows / factor, columns / factor);
-        let (bottom, right) = (top + shape.rows * factor, left + shape.columns * factor);
-        Self { rect: Rect { top, left, bottom, right }, factor, shape }
-    }
-
-    /// Whether there is room for one of the network's cells.
-    pub fn is_large_enough(&self) -> bool {
-        self.shape.rows.min(self.shape.columns) >= CELL as usize
-    }
-
-    /// The shape after so many quarter turns.
-    pub fn turned(&self, turns: usize) -> Shape {
-        let Shape { rows, columns } = self.shape;
-        if turns.is_multiple_of(2) { self.shape } else { Shape::new(columns, rows) }
-    }
-}
 
 /// A shrunk frame, and what the finder makes of it.
 pub struct Finder<P> {
@@ -132,7 +98,7 @@ impl<P: Pixel> Finder<P> {
         turns: usize,
         workspace: &mut Workspace,
     ) -> [Option<(Pose, f32)>; 2] {
-        let Overview { rect, factor, shape: Shape { rows, columns } } = self.overview;
+        let Overview { factor, shape: Shape { rows, columns }, .. } = self.overview;
         let [first, row_step, column_step] = match turns {
             0 => [0, columns as isize, 1],
             1 => [columns as isize - 1, -1, columns as isize],
@@ -151,11 +117,11 @@ impl<P: Pixel> Finder<P> {
         let second = Peak::of(cells, best.as_ref());
         [best, second].map(|peak| {
             let peak = peak?;
-            let [y, x] = peak.centre.map(|at| CELL * at);
+            let [y, x] = peak.centre.map(|at| CELL as f32 * at);
             let (height, width, factor) = (rows as f32, columns as f32, factor as f32);
             let [y, x] = [[y, x], [x, width - y], [height - y, width - x], [height - x, y]][turns];
             let pose = Pose {
-                centre: [rect.top as f32 + factor * y, rect.left as f32 + factor * x],
+                centre: self.overview.to_frame([y, x]),
                 tilt: peak.tilt - turns as f32 * FRAC_PI_2,
                 length: factor * UNIT_LENGTH * libm::expf(peak.log_length),
                 breadth: factor * UNIT_LENGTH * libm::expf(peak.log_breadth),

@@ -87,6 +87,8 @@ pub struct Context {
     pub floor: f32,
     /// The mean of the patches' light.
     pub light: f32,
+    /// From 0 up: how clearly the midline darkens and brightens while the sides stay still.
+    pub vibration: f32,
 }
 
 impl Context {
@@ -96,6 +98,7 @@ impl Context {
             anchor: Patch::new(),
             floor: 0.0,
             light: 0.0,
+            vibration: 0.0,
         }
     }
 
@@ -115,6 +118,7 @@ impl Context {
         dispatch!(level, _simd => self.moments.add(&self.anchor.levels));
         (self.floor, self.light) = (self.anchor.floor, self.anchor.light);
         let mut most_open = (self.anchor.mean_in(MIDLINE), anchor);
+        let (mut most_shut, mut unrest) = (most_open.0, 0.0);
         for frame in others {
             zone.read(level, frame, pose);
             patch.sample(level, zone);
@@ -123,11 +127,44 @@ impl Context {
                 self.floor = self.floor.min(patch.floor);
                 self.light += (patch.light - self.light) / self.moments.count as f32;
                 let midline = patch.mean_in(MIDLINE);
+                unrest += difference_at_sides(&patch.levels, &self.anchor.levels);
+                most_shut = most_shut.max(midline);
                 if midline < most_open.0 {
                     most_open = (midline, frame);
                 }
             });
         }
+        let unrest = unrest / self.moments.count as f32 + LEAST_UNREST;
+        self.vibration = ((most_shut - most_open.0) / (VIBRATION_SWING * unrest) - 1.0)
+            .clamp(0.0, MOST_VIBRATION);
         most_open.1
     }
+
+    /// Whether `patch` differs from the usual one only near the midline.
+    pub fn has_sides_of(&self, patch: &Patch) -> bool {
+        difference_at_sides(&patch.levels, &self.moments.means) < SAME_SIDES
+    }
+}
+
+/// The root mean square by which the outer quarters of two patches' rows differ, each over its own
+/// mean. The light of a whole patch will not do, since it falls as the glottis opens.
+#[inline(always)]
+fn difference_at_sides(a: &[f32], b: &[f32]) -> f32 {
+    let (gain_a, gain_b) =
+        (1.0 / (mean_at_sides(|at| a[at]) + DARKEST), 1.0 / (mean_at_sides(|at| b[at]) + DARKEST));
+    libm::sqrtf(mean_at_sides(|at| {
+        let difference = a[at] * gain_a - b[at] * gain_b;
+        difference * difference
+    }))
+}
+
+#[inline(always)]
+fn mean_at_sides(term: impl Fn(usize) -> f32) -> f32 {
+    let mut sums = [0.0; PATCH / 4];
+    for row in 0..PATCH {
+        for (column, sum) in sums.iter_mut().enumerate() {
+            *sum += term(row * PATCH + column) + term(row * PATCH + 3 * PATCH / 4 + column);
+        }
+    }
+    mean(&sums, |sum| sum) / (2 * PATCH) as f32
 }

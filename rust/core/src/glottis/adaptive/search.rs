@@ -2,11 +2,14 @@
 //!
 //! A search only says what is to be done next, so that a block's survey can spread it over frames.
 
+use core::f32::consts::FRAC_PI_2;
+
 use super::Adaptive;
 use super::constants::*;
 use super::outliner::Prediction;
 use super::peak::sigmoid;
 use super::pose::Pose;
+use crate::Shape;
 
 /// The quarter turns to try, the likeliest first.
 pub const ALL_TURNS: &[usize] = &[0, 1, 3, 2];
@@ -17,6 +20,14 @@ pub struct Candidate {
     pub pose: Pose,
     pub logit: f32,
     pub turns: usize,
+}
+
+impl Candidate {
+    /// For a pose that the finder has not proposed, if it could be a glottis.
+    pub fn unproposed(pose: Pose, frame: Shape) -> Option<Self> {
+        let turns = (-libm::roundf(pose.tilt / FRAC_PI_2) as i32 & 3) as usize;
+        pose.fits(frame).then_some(Self { pose, logit: 0.0, turns })
+    }
 }
 
 pub enum Task {
@@ -43,9 +54,9 @@ impl Search {
         Self { turns, waiting: [hint, None], corrections: 0, least_score, best: None }
     }
 
-    /// Goes on in another frame.
-    pub fn again(&mut self) {
-        self.turns = ALL_TURNS;
+    /// Goes on in another frame, first with `hint`.
+    pub fn again(&mut self, hint: Option<Candidate>) {
+        (self.turns, self.waiting) = (ALL_TURNS, [hint, None]);
     }
 
     pub fn is_sure(&self) -> bool {
@@ -72,7 +83,7 @@ impl Search {
     }
 
     /// Returns whether the pose has become the best so far.
-    pub fn judged(&mut self, method: &Adaptive, prediction: &Prediction) -> bool {
+    pub fn judged(&mut self, method: &Adaptive, prediction: &Prediction, vibration: f32) -> bool {
         let Some(candidate) = &mut self.waiting[0] else { return false };
         candidate.pose = prediction.corrected;
         self.corrections += 1;
@@ -83,7 +94,8 @@ impl Search {
         }
         let logit = prediction.peak.logit
             + FINDER_SHARE * candidate.logit
-            + OPEN_BONUS * sigmoid(prediction.peak.open);
+            + OPEN_BONUS * sigmoid(prediction.peak.open)
+            + VIBRATION_BONUS * vibration;
         let scored = Candidate { logit, ..*candidate };
         (self.waiting, self.corrections) = ([self.waiting[1], None], 0);
         let is_best = is_possible

@@ -62,6 +62,10 @@ impl Moments {
         }
     }
 
+    pub fn variance(&self, pixel: usize) -> f32 {
+        self.squares[pixel] / self.count.max(1) as f32
+    }
+
     /// Of the pixels from `first` on, which is a multiple of [`LANES`].
     #[inline(always)]
     pub fn deviations<S: Simd>(&self, simd: S, first: usize) -> [f32; LANES] {

@@ -36,12 +36,8 @@ fn samples<P: Pixel>(block: Video<'_, P>, most: usize) -> impl Iterator<Item = F
 
 /// It starts with the pose of a glottis that fills the user's box.
 fn first_search(method: &Adaptive) -> Search {
-    let pose = Pose::filling(method.bounds);
-    let hint = (method.is_boxed && pose.fits(method.shape)).then_some(Candidate {
-        pose,
-        logit: 0.0,
-        turns: usize::from(pose.tilt != 0.0),
-    });
+    let hint = Candidate::unproposed(Pose::filling(method.bounds), method.shape)
+        .filter(|_| method.is_boxed);
     Search::new(hint, ALL_TURNS, method.least_score())
 }
 
@@ -148,15 +144,16 @@ impl Survey {
             Some(Task::Judge(pose)) => {
                 let most_open = self.gather(method, block, sample, pose, scratch);
                 scratch.read(method, most_open, pose);
-                if self
-                    .search
-                    .judged(method, &scratch.predict(method, Known::Context(&self.context)))
-                {
+                let prediction = scratch.predict(method, Known::Context(&self.context));
+                if self.search.judged(method, &prediction, self.context.vibration) {
                     self.anchor = sample;
                 }
             }
             None => {
-                self.search.again();
+                let is_needed = sample == 0 && !self.search.is_sure();
+                let active = is_needed.then(|| method.overview.most_active(&self.motion)).flatten();
+                self.search
+                    .again(active.and_then(|pose| Candidate::unproposed(pose, method.shape)));
                 self.stage = Stage::Searching(sample + 1);
             }
         }
@@ -193,7 +190,8 @@ impl Survey {
         let signature = Signature::of(method.level, &scratch.outliner.zone, [0.0; 2]);
         if self.seen.keys.have_none_like(method.level, &signature) {
             let prediction = scratch.predict(method, Known::Context(&self.context));
-            if prediction.peak.logit > KEY_LOGIT && prediction.pose_error < 1.0 {
+            let is_seen = prediction.peak.logit > KEY_LOGIT && prediction.pose_error < 1.0;
+            if is_seen || self.context.has_sides_of(&scratch.outliner.patch) {
                 scratch.draw(method, &prediction);
                 self.seen.keys.add(&signature, &scratch.outliner.patch, &scratch.outline);
             }
