@@ -58,7 +58,7 @@ def _survey(block: Array, task: _Task) -> _Model | None:
                 yield from unproposed(most_active(others, task.box), frame)
             yield from candidates(frame, others, task.box, (0, 1, 3, 2))
 
-    site = best_of(tried(), judge, task.box, task.least_score)
+    site = best_of(tried(), judge, task.box, task.least_score - k.LONE_TRUST * (len(block) == 1))
     if site is None:
         return None
     context = gather(site.pose, site.frame, others)

@@ -67,6 +67,7 @@ def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pos
     )
     local = total / count + k.DAMPING
     tone, detail = levels / (levels + 1), (levels + k.DAMPING) / local - 1
+    roughness = np.minimum(abs(np.diff(detail.ravel())), k.EDGE).mean()
     tone -= tone.mean()
     unit = 1.5 * abs(detail).mean() + 0.06
     motion = 2 * np.std(views[1:], axis=0) / (local * unit)
@@ -85,7 +86,8 @@ def propose(frame: Array, others: Array, box: Box, turns: int) -> list[tuple[Pos
         ) @ back
         centre = first + factor * (from_middle + np.divide(levels.shape, 2))
         length, breadth = 32 * factor * np.exp([peak.log_length, peak.log_breadth])
-        proposals.append((Pose(centre, peak.tilt - angle, length, breadth), peak.logit))
+        logit = peak.logit - k.ROUGHNESS_COST * max(roughness - k.SMOOTH, 0)
+        proposals.append((Pose(centre, peak.tilt - angle, length, breadth), logit))
     return proposals
 
 
@@ -120,7 +122,7 @@ def _midline(relative: Array) -> Array:
 
 
 def _difference_at_sides(*patches: Array) -> float:
-    sides = (patch[:, np.r_[:16, 48:64]] for patch in patches)
+    sides = (binned(patch[:, np.r_[:16, 48:64]], 4, 4) for patch in patches)
     a, b = (side / (side.mean() + k.DARKEST) for side in sides)
     return float(np.sqrt(np.mean((a - b) ** 2)))
 
@@ -163,7 +165,8 @@ def gather(pose: Pose, anchor: Array, others: Array) -> Context:
     unrest = (
         np.mean([_difference_at_sides(patch, patches[0]) for patch in patches]) + k.LEAST_UNREST
     )
-    vibration = np.clip(np.ptp(midlines) / (k.VIBRATION_SWING * unrest) - 1, 0, k.MOST_VIBRATION)
+    swing = min(np.ptp(midlines), abs(np.diff(midlines[1:])).sum() - np.ptp(midlines))
+    vibration = np.clip(swing / (k.VIBRATION_SWING * unrest) - 1, 0, k.MOST_VIBRATION)
     return Context(usual, deviation, floor, light, frames[midlines.argmin()], vibration)
 
 
@@ -192,7 +195,7 @@ def predict(frame: Array, pose: Pose, known: Context | float) -> Prediction:
     cells = run_network(shared.OUTLINER, inputs.clip(-2, 2))
     peak = next(_peaks(cells))._replace(logit=np.logaddexp.reduce(cells[..., 0], axis=None))
 
-    shares = np.divide([peak.down, peak.across], cells.shape[:2])
+    shares = np.divide([peak.down, peak.across], cells.shape[:2]) - (k.POSTERIOR_SHIFT, 0)
     length, breadth = pose.length * np.exp(peak.log_length), pose.breadth * np.exp(peak.log_breadth)
     corrected = Pose(pose.to_frame(PATCH * shares), pose.tilt + peak.tilt, length, breadth)
     pose_error = max(

@@ -52,7 +52,8 @@ def best_of(
         score = (
             prediction.peak.logit
             + k.FINDER_SHARE * logit
-            + k.OPEN_BONUS * sigmoid(prediction.peak.open)
+            + (k.OPEN_BONUS + k.QUALITY_SHARE * prediction.peak.quality)
+            * sigmoid(prediction.peak.open)
             + k.VIBRATION_BONUS * vibration
         )
         if is_possible and score > least and pose.touches(box):

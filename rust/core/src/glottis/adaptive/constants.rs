@@ -42,29 +42,41 @@ constants! {
     /// How often a pose is corrected at most.
     CORRECTIONS: usize = 3;
     /// A pose's score is the outliner's logit and this share of the finder's.
-    FINDER_SHARE: f32 = 1.0;
-    /// What a score gains if the glottis is surely open. Many things look like folds that are shut.
+    FINDER_SHARE: f32 = 0.5;
+    /// What a score gains if the glottis is surely open, since many things look like shut folds:
+    /// this much, and this share of the logit of the outline's quality.
     OPEN_BONUS: f32 = 2.0;
+    QUALITY_SHARE: f32 = 2.0;
     /// What it gains for each unit of vibration: the midline's swing over so many times the unrest
     /// at the sides, less 1. The last two are the least unrest, and the most vibration, that count.
-    VIBRATION_BONUS: f32 = 2.0;
-    VIBRATION_SWING: f32 = 1.2;
-    LEAST_UNREST: f32 = 0.005;
-    MOST_VIBRATION: f32 = 5.0;
+    VIBRATION_BONUS: f32 = 3.0;
+    VIBRATION_SWING: f32 = 1.0;
+    LEAST_UNREST: f32 = 0.015;
+    MOST_VIBRATION: f32 = 4.0;
     /// The share of the highest relative variance above which a shrunk pixel is active, and the
     /// least that this must come to.
     ACTIVE_SHARE: f32 = 0.2;
     LEAST_ACTIVITY: f32 = 1e-4;
     /// What stands for the finder's logit at the block's own pose.
-    HINT_LOGIT: f32 = 1.0;
+    HINT_LOGIT: f32 = 2.0;
     /// What the finder's logit loses if the frame had to be turned. Most recordings are upright.
-    TURN_COST: f32 = 3.0;
+    TURN_COST: f32 = 1.5;
+    /// A throat is smooth, and the finder does not know that well enough. Its logit loses so much
+    /// for each unit by which neighbouring details differ more than in a smooth frame, on average.
+    /// One pair counts as at most an edge.
+    ROUGHNESS_COST: f32 = 300.0;
+    SMOOTH: f32 = 0.05;
+    EDGE: f32 = 0.1;
     /// The score that is a glottis, and the score that ends a search.
-    LEAST_SCORE: f32 = 6.5;
-    SURE_SCORE: f32 = 14.0;
-    /// How much less will do in the user's box, and in a frame whose block shows a glottis.
+    LEAST_SCORE: f32 = 11.5;
+    SURE_SCORE: f32 = 15.0;
+    /// How much less will do in the user's box, in a frame whose block shows a glottis, and in a
+    /// lone frame, which cannot vibrate.
+    LONE_TRUST: f32 = 5.0;
     BOX_TRUST: f32 = 3.0;
-    BLOCK_TRUST: f32 = 1.0;
+    BLOCK_TRUST: f32 = 4.0;
+    /// The share of a patch by which a pose is moved back, since a posterior gap is easily cut off.
+    POSTERIOR_SHIFT: f32 = 0.05;
     /// How far a glottis may be from its pose: along it in lengths, across it in breadths, in
     /// radians, and as the logarithm of its size.
     OFF_ALONG: f32 = 0.15;
@@ -111,23 +123,23 @@ constants! {
     /// The least depth that this way has.
     LEAST_SPAN: f32 = 0.1;
     /// The weights of the local mean, the darkest level nearby and the floor. The rest is the tissue's.
-    MEAN_SHARE: f32 = 0.17;
-    DARKEST_SHARE: f32 = 0.16;
+    MEAN_SHARE: f32 = 0.12;
+    DARKEST_SHARE: f32 = 0.18;
     FLOOR_SHARE: f32 = 0.335;
     /// The depth by which people's outlines lie below those of the simulated scenes.
-    MARKING_DEPTH: f32 = 0.1;
+    MARKING_DEPTH: f32 = 0.12;
     /// The rule's weight beside the outliner's, and the most depth by which it counts as differing.
-    RULE_SHARE: f32 = 0.7;
-    RULE_LOWERS: f32 = 0.15;
-    RULE_RAISES: f32 = 0.5;
+    RULE_SHARE: f32 = 0.6;
+    RULE_LOWERS: f32 = 0.13;
+    RULE_RAISES: f32 = 0.55;
 
     // The parts
 
     /// The most depth below the threshold that one pixel counts.
-    EVIDENCE_DEPTH: f32 = 0.15;
+    EVIDENCE_DEPTH: f32 = 0.18;
     /// The least evidence of the strongest part and of any other, for a glottis of the usual length.
-    MAIN_EVIDENCE: f32 = 0.3;
-    PART_EVIDENCE: f32 = 0.1;
+    MAIN_EVIDENCE: f32 = 0.45;
+    PART_EVIDENCE: f32 = 0.25;
     USUAL_LENGTH: f32 = 80.0;
 
     /// Folds are not seen to be shut if they get less than this share of their usual light, and

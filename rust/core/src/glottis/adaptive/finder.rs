@@ -10,7 +10,7 @@ use super::constants::*;
 use super::overview::{CELL, LONGEST_SIDE, Overview};
 use super::peak::Peak;
 use super::pose::Pose;
-use super::sums::{Moments, mean};
+use super::sums::{Moments, mean, mean_of_pairs};
 use crate::kernels::network::{INPUTS, LANES, Network, Workspace};
 use crate::{Frame, Image, Level, Pixel, Shape};
 
@@ -24,6 +24,8 @@ pub struct Finder<P> {
     /// The shrunk frame over its mean.
     pub levels: Vec<f32>,
     inputs: [Vec<f32>; INPUTS],
+    /// The mean difference between neighbouring details.
+    roughness: f32,
     column_sums: Vec<u32>,
     grey: Vec<P>,
 }
@@ -35,6 +37,7 @@ impl<P: Pixel> Finder<P> {
             overview,
             levels: vec![0.0; pixels],
             inputs: [(); INPUTS].map(|()| vec![0.0; pixels]),
+            roughness: 0.0,
             column_sums: vec![0; overview.rect.shape().columns],
             grey: Vec::new(),
         }
@@ -66,7 +69,7 @@ impl<P: Pixel> Finder<P> {
 
     /// Makes the network's inputs from the frame just shrunk: its level, its detail and the motion.
     pub fn prepare(&mut self, level: Level, motion: Option<&Moments>) {
-        let Self { levels, inputs: [tones, details, locals], overview, .. } = self;
+        let Self { levels, inputs: [tones, details, locals], overview, roughness, .. } = self;
         dispatch!(level, simd => {
             box_mean(levels, overview.shape, details, locals);
             for (((tone, detail), local), &level) in
@@ -75,6 +78,7 @@ impl<P: Pixel> Finder<P> {
                 *local += DAMPING;
                 (*tone, *detail) = (level / (level + 1.0), (level + DAMPING) / *local - 1.0);
             }
+            *roughness = mean_of_pairs(&details[1..], details, |a, b| (a - b).abs().min(EDGE));
             let middle = mean(tones, |tone| tone);
             let gain = 1.0 / (2.0 * mean(tones, |tone| (tone - middle).abs()) + 0.02);
             tones.iter_mut().for_each(|tone| *tone = (*tone - middle) * gain);
@@ -126,7 +130,7 @@ impl<P: Pixel> Finder<P> {
                 length: factor * UNIT_LENGTH * libm::expf(peak.log_length),
                 breadth: factor * UNIT_LENGTH * libm::expf(peak.log_breadth),
             };
-            Some((pose, peak.logit))
+            Some((pose, peak.logit - ROUGHNESS_COST * (self.roughness - SMOOTH).max(0.0)))
         })
     }
 }

@@ -134,7 +134,7 @@ impl<P: Pixel> Method<P> for Adaptive {
     }
 
     fn restart(&self, survey: &mut Survey) {
-        survey.restart(self);
+        survey.restart();
     }
 
     fn survey(

@@ -90,7 +90,10 @@ impl<P: Pixel> Outliner<P> {
         let (pose, mut peak) = (zone.pose, Peak::of(cells, None).expect("a patch has cells"));
         // Along shut folds the heat is spread out, though there is no doubt that they are folds.
         peak.logit = total_logit(cells);
-        let shares = [peak.centre[0] / CELLS.rows as f32, peak.centre[1] / CELLS.columns as f32];
+        let shares = [
+            peak.centre[0] / CELLS.rows as f32 - POSTERIOR_SHIFT,
+            peak.centre[1] / CELLS.columns as f32,
+        ];
         let corrected = Pose {
             centre: pose.to_frame().at(shares.map(|share| share * PATCH as f32)),
             tilt: pose.tilt + peak.tilt,

@@ -118,7 +118,7 @@ impl Context {
         dispatch!(level, _simd => self.moments.add(&self.anchor.levels));
         (self.floor, self.light) = (self.anchor.floor, self.anchor.light);
         let mut most_open = (self.anchor.mean_in(MIDLINE), anchor);
-        let (mut most_shut, mut unrest) = (most_open.0, 0.0);
+        let (mut most_shut, mut unrest, mut travel, mut before) = (most_open.0, 0.0, 0.0, None);
         for frame in others {
             zone.read(level, frame, pose);
             patch.sample(level, zone);
@@ -128,6 +128,7 @@ impl Context {
                 self.light += (patch.light - self.light) / self.moments.count as f32;
                 let midline = patch.mean_in(MIDLINE);
                 unrest += difference_at_sides(&patch.levels, &self.anchor.levels);
+                travel += (midline - before.replace(midline).unwrap_or(midline)).abs();
                 most_shut = most_shut.max(midline);
                 if midline < most_open.0 {
                     most_open = (midline, frame);
@@ -135,8 +136,10 @@ impl Context {
             });
         }
         let unrest = unrest / self.moments.count as f32 + LEAST_UNREST;
-        self.vibration = ((most_shut - most_open.0) / (VIBRATION_SWING * unrest) - 1.0)
-            .clamp(0.0, MOST_VIBRATION);
+        // An edge that drifts past changes the midline once. Folds come back.
+        let range = most_shut - most_open.0;
+        let swing = range.min(travel - range);
+        self.vibration = (swing / (VIBRATION_SWING * unrest) - 1.0).clamp(0.0, MOST_VIBRATION);
         most_open.1
     }
 
@@ -146,25 +149,24 @@ impl Context {
     }
 }
 
-/// The root mean square by which the outer quarters of two patches' rows differ, each over its own
-/// mean. The light of a whole patch will not do, since it falls as the glottis opens.
+/// The root mean square by which the sides of two patches differ.
 #[inline(always)]
 fn difference_at_sides(a: &[f32], b: &[f32]) -> f32 {
-    let (gain_a, gain_b) =
-        (1.0 / (mean_at_sides(|at| a[at]) + DARKEST), 1.0 / (mean_at_sides(|at| b[at]) + DARKEST));
-    libm::sqrtf(mean_at_sides(|at| {
-        let difference = a[at] * gain_a - b[at] * gain_b;
-        difference * difference
-    }))
+    libm::sqrtf(mean_of_pairs(&sides(a), &sides(b), |a, b| (a - b) * (a - b)))
 }
 
+/// The means of 4x4 levels in the outer quarters of a patch's rows, which hold little noise. They
+/// are over their own mean, since the light of a whole patch falls as the glottis opens.
 #[inline(always)]
-fn mean_at_sides(term: impl Fn(usize) -> f32) -> f32 {
-    let mut sums = [0.0; PATCH / 4];
-    for row in 0..PATCH {
-        for (column, sum) in sums.iter_mut().enumerate() {
-            *sum += term(row * PATCH + column) + term(row * PATCH + 3 * PATCH / 4 + column);
+fn sides(levels: &[f32]) -> [f32; PATCH * PATCH / 32] {
+    let mut sides = [0.0; PATCH * PATCH / 32];
+    for (out, [a, b, c, d]) in
+        sides.chunks_exact_mut(8).zip(levels.as_chunks::<PATCH>().0.as_chunks().0)
+    {
+        for (out, first) in out.iter_mut().zip([0, 4, 8, 12, 48, 52, 56, 60]) {
+            *out = (first..first + 4).map(|at| a[at] + b[at] + c[at] + d[at]).sum::<f32>() / 16.0;
         }
     }
-    mean(&sums, |sum| sum) / (2 * PATCH) as f32
+    let gain = 1.0 / (mean(&sides, |side| side) + DARKEST);
+    sides.map(|side| side * gain)
 }

@@ -94,7 +94,8 @@ impl Search {
         }
         let logit = prediction.peak.logit
             + FINDER_SHARE * candidate.logit
-            + OPEN_BONUS * sigmoid(prediction.peak.open)
+            + (OPEN_BONUS + QUALITY_SHARE * prediction.peak.quality)
+                * sigmoid(prediction.peak.open)
             + VIBRATION_BONUS * vibration;
         let scored = Candidate { logit, ..*candidate };
         (self.waiting, self.corrections) = ([self.waiting[1], None], 0);

@@ -35,10 +35,11 @@ fn samples<P: Pixel>(block: Video<'_, P>, most: usize) -> impl Iterator<Item = F
 }
 
 /// It starts with the pose of a glottis that fills the user's box.
-fn first_search(method: &Adaptive) -> Search {
+fn first_search(method: &Adaptive, block_frames: usize) -> Search {
     let hint = Candidate::unproposed(Pose::filling(method.bounds), method.shape)
         .filter(|_| method.is_boxed);
-    Search::new(hint, ALL_TURNS, method.least_score())
+    let trust = if block_frames == 1 { LONE_TRUST } else { 0.0 };
+    Search::new(hint, ALL_TURNS, method.least_score() - trust)
 }
 
 /// Each stage counts its own samples.
@@ -69,15 +70,15 @@ impl Survey {
             stage: Stage::Motion(0),
             motion: Moments::new(method.overview.shape.pixels()),
             frame_light: 0.0,
-            search: first_search(method),
+            search: Search::new(None, &[], 0.0),
             anchor: 0,
             context: Context::new(),
             seen: Model::new(),
         }
     }
 
-    pub(super) fn restart(&mut self, method: &Adaptive) {
-        (self.stage, self.search) = (Stage::Motion(0), first_search(method));
+    pub(super) fn restart(&mut self) {
+        self.stage = Stage::Motion(0);
         self.motion.clear();
         self.frame_light = 0.0;
         self.seen.site = None;
@@ -98,7 +99,10 @@ impl Survey {
                     dispatch!(method.level, _simd => self.motion.add(&scratch.finder.levels));
                     self.stage = Stage::Motion(sample + 1);
                 }
-                _ => self.stage = Stage::Searching(0),
+                _ => {
+                    (self.stage, self.search) =
+                        (Stage::Searching(0), first_search(method, block.len()))
+                }
             },
             Stage::Searching(sample) => match samples(block, SEARCHED_SAMPLES).nth(sample) {
                 Some(frame) => self.search(method, block, (sample, frame), scratch),
