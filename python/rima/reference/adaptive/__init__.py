@@ -91,7 +91,7 @@ def _outline(frame: Array, model: _Model | None, task: _Task) -> tuple[Pose, Out
         if model.is_current:
             hints = [model.site._replace(logit=k.HINT_LOGIT, frame=frame)]
             least -= k.BLOCK_TRUST
-    tried = chain(hints, candidates(frame, frame[None], task.box, [turns]))
+    tried = chain(hints, candidates(frame, frame[None], task.box, [turns, 0] if turns else [0]))
     found = best_of(tried, lambda frame, pose: (predict(frame, pose, floor), 0), task.box, least)
     if found is None:
         return None

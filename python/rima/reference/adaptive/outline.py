@@ -59,7 +59,8 @@ def drawn(prediction: Prediction, edge_level: float) -> Outline:
     tissue = np.minimum(tissue, prediction.floor + k.BRIGHTEST_TISSUE * span)
     shares = (k.MEAN_SHARE, mean), (k.DARKEST_SHARE, darkest), (k.FLOOR_SHARE, prediction.floor)
     rule = tissue - sum(share * np.maximum(tissue - level, 0) for share, level in shares)
-    change = k.RULE_SHARE * np.clip(rule - learned, -k.RULE_LOWERS, k.RULE_RAISES)
+    most = np.where(darkest < prediction.floor - k.BLACKER, 0, k.RULE_RAISES)
+    change = k.RULE_SHARE * np.clip(rule - learned, -k.RULE_LOWERS, most)
     depths = np.maximum(learned + change + (edge_level - 0.5) * span, -2)
     logits = prediction.peak.logit, prediction.peak.open, prediction.peak.quality
     return Outline(

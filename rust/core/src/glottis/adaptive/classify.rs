@@ -8,7 +8,7 @@ use super::constants::*;
 use super::model::{Model, Site};
 use super::outliner::Known;
 use super::scratch::Scratch;
-use super::search::{ALL_TURNS, Candidate, Search, Task};
+use super::search::{Candidate, Search, Task};
 use crate::glottis::Verdict;
 use crate::{Frame, Pixel, Run};
 
@@ -68,10 +68,10 @@ fn search<P: Pixel>(
     let current = site.filter(|site| site.is_current);
     let hint = current.map(|Site { pose, turns, .. }| Candidate { pose, logit: HINT_LOGIT, turns });
     let known = Known::Floor(site.map_or(f32::INFINITY, |site| site.floor));
-    // An endoscope does not turn over within a block, so one quarter turn is enough.
-    let turns = ALL_TURNS.iter().find(|&&turns| turns == site.map_or(0, |site| site.turns))?;
+    // An endoscope does not turn over within a block, so the other quarter turns can be spared.
+    let turns: &[usize] = [&[0][..], &[1, 0], &[2, 0], &[3, 0]][site.map_or(0, |site| site.turns)];
     let least_score = method.least_score() - current.map_or(0.0, |_| BLOCK_TRUST);
-    let mut search = Search::new(hint, core::slice::from_ref(turns), least_score);
+    let mut search = Search::new(hint, turns, least_score);
     while let Some(task) = search.next() {
         match task {
             Task::Propose(turns) => {

@@ -60,7 +60,7 @@ constants! {
     /// What stands for the finder's logit at the block's own pose.
     HINT_LOGIT: f32 = 2.0;
     /// What the finder's logit loses if the frame had to be turned. Most recordings are upright.
-    TURN_COST: f32 = 1.5;
+    TURN_COST: f32 = 3.0;
     /// A throat is smooth, and the finder does not know that well enough. Its logit loses so much
     /// for each unit by which neighbouring details differ more than in a smooth frame, on average.
     /// One pair counts as at most an edge.
@@ -76,7 +76,7 @@ constants! {
     BOX_TRUST: f32 = 3.0;
     BLOCK_TRUST: f32 = 4.0;
     /// The share of a patch by which a pose is moved back, since a posterior gap is easily cut off.
-    POSTERIOR_SHIFT: f32 = 0.05;
+    POSTERIOR_SHIFT: f32 = 0.02;
     /// How far a glottis may be from its pose: along it in lengths, across it in breadths, in
     /// radians, and as the logarithm of its size.
     OFF_ALONG: f32 = 0.15;
@@ -103,7 +103,7 @@ constants! {
     FOLLOWING_STEPS: usize = 8;
     /// How much further than the nearest a key may be and still count, as the root of the
     /// difference of squares.
-    KEY_BLEND: f32 = 0.16;
+    KEY_BLEND: f32 = 0.25;
     /// A key weighs less with the square of its distance, but no distance counts as less than this.
     KEY_NOISE: f32 = 0.03;
     /// Frames like the keys are searched only around the bins that come this near their threshold
@@ -119,7 +119,7 @@ constants! {
     /// The reach across of the search for the darkest level.
     NEAR_BINS: usize = 6;
     /// Tissue counts as at most this far on the way from the floor to the folds.
-    BRIGHTEST_TISSUE: f32 = 0.7;
+    BRIGHTEST_TISSUE: f32 = 0.75;
     /// The least depth that this way has.
     LEAST_SPAN: f32 = 0.1;
     /// The weights of the local mean, the darkest level nearby and the floor. The rest is the tissue's.
@@ -127,19 +127,21 @@ constants! {
     DARKEST_SHARE: f32 = 0.18;
     FLOOR_SHARE: f32 = 0.335;
     /// The depth by which people's outlines lie below those of the simulated scenes.
-    MARKING_DEPTH: f32 = 0.12;
+    MARKING_DEPTH: f32 = 0.11;
     /// The rule's weight beside the outliner's, and the most depth by which it counts as differing.
     RULE_SHARE: f32 = 0.6;
     RULE_LOWERS: f32 = 0.13;
     RULE_RAISES: f32 = 0.55;
+    /// It raises no threshold near what is so much darker than the floor: that is a black border.
+    BLACKER: f32 = 0.05;
 
     // The parts
 
     /// The most depth below the threshold that one pixel counts.
     EVIDENCE_DEPTH: f32 = 0.18;
     /// The least evidence of the strongest part and of any other, for a glottis of the usual length.
-    MAIN_EVIDENCE: f32 = 0.45;
-    PART_EVIDENCE: f32 = 0.25;
+    MAIN_EVIDENCE: f32 = 0.35;
+    PART_EVIDENCE: f32 = 0.2;
     USUAL_LENGTH: f32 = 80.0;
 
     /// Folds are not seen to be shut if they get less than this share of their usual light, and

@@ -89,7 +89,8 @@ impl EdgeRule {
                 let tissue = depth(tissue).min(brightest);
                 let above = |level: f32| (tissue - level).max(0.0);
                 let drop = MEAN_SHARE * above(depth(mean)) + DARKEST_SHARE * above(depth(darkest)) + FLOOR_SHARE * above(floor);
-                let change = RULE_SHARE * (tissue - drop - *out).clamp(-RULE_LOWERS, RULE_RAISES);
+                let most = if depth(darkest) < floor - BLACKER { 0.0 } else { RULE_RAISES };
+                let change = RULE_SHARE * (tissue - drop - *out).clamp(-RULE_LOWERS, most);
                 *out = patch.light * (1.0 + prediction.contrast * (*out + change + shift).max(-LOWEST));
             }
         });
