@@ -12,7 +12,7 @@ from rima.reference.adaptive.networks import Prediction, gather, most_active, ov
 from rima.reference.adaptive.outline import Outline
 from rima.reference.adaptive.pose import Pose
 from rima.reference.adaptive.search import Candidate, best_of, candidates, unproposed
-from rima.reference.adaptive.shared import Array, Box, k
+from rima.reference.adaptive.shared import Array, Box, k, sigmoid
 
 
 class _Model(NamedTuple):
@@ -66,9 +66,10 @@ def _survey(block: Array, task: _Task) -> _Model | None:
     for frame in _samples(block, k.SAMPLES):
         if keys.have_none_like(frame):
             seen = predict(frame, site.pose, context)
-            is_seen = seen.peak.logit > k.KEY_LOGIT and seen.pose_error < 1
+            least = k.KEY_LOGIT + k.SHUT_KEY_COST * sigmoid(-seen.peak.open)
+            is_seen = seen.peak.logit > least and seen.pose_error < 1
             if is_seen or context.has_sides_of(frame, site.pose):
-                keys.add(frame, seen, outlines.drawn(seen, task.edge_level))
+                keys.add(frame, seen, outlines.drawn(seen, task.edge_level, context))
     frame_lights = [view[1] for frame in others if (view := overview(frame, task.box))]
     return _Model(site, context.floor, context.light, sum(frame_lights) / len(others), keys)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rima.reference.adaptive.networks import Prediction
+from rima.reference.adaptive.networks import Context, Prediction
 from rima.reference.adaptive.pose import Pose
 from rima.reference.adaptive.shared import (
     Array,
@@ -20,14 +20,13 @@ from rima.reference.regions import label
 
 
 class Outline(NamedTuple):
-    """A threshold for each 2x2 pixels of a patch; its light and contrast; three logits."""
+    """A threshold for each 2x2 pixels of a patch; its light and contrast; two logits."""
 
     thresholds: Array
     light: float
     contrast: float
     logit: float
     open: float
-    quality: float
 
     def scaled(self, gain: float) -> Self:
         """Under `gain` times the light."""
@@ -38,7 +37,7 @@ class Outline(NamedTuple):
         )
 
 
-def drawn(prediction: Prediction, edge_level: float) -> Outline:
+def drawn(prediction: Prediction, edge_level: float, context: Context | None = None) -> Outline:
     """The outliner's thresholds, moved towards those of the edge rule."""
     bins = binned(prediction.patch, 2, 2).clip(-2, 6)
     learned = interpolated(prediction.thresholds, centres(*bins.shape) / (1, 2)) - k.MARKING_DEPTH
@@ -56,13 +55,22 @@ def drawn(prediction: Prediction, edge_level: float) -> Outline:
         mean = (mean[:, : -2 * step] + 2 * mean[:, step:-step] + mean[:, 2 * step :]) / 4
 
     span = max(np.sort(tissue[6:26, 16])[12] - prediction.floor, k.LEAST_SPAN)
-    tissue = np.minimum(tissue, prediction.floor + k.BRIGHTEST_TISSUE * span)
+    walls, tissue = tissue, np.minimum(tissue, prediction.floor + k.BRIGHTEST_TISSUE * span)
     shares = (k.MEAN_SHARE, mean), (k.DARKEST_SHARE, darkest), (k.FLOOR_SHARE, prediction.floor)
     rule = tissue - sum(share * np.maximum(tissue - level, 0) for share, level in shares)
     most = np.where(darkest < prediction.floor - k.BLACKER, 0, k.RULE_RAISES)
     change = k.RULE_SHARE * np.clip(rule - learned, -k.RULE_LOWERS, most)
+    if context:
+        # Where the block shows that the folds part, the rule may add a thin slit.
+        gain = prediction.light / prediction.contrast
+        usual = gain * (binned(context.usual, 2, 2) - 1)
+        deviation = gain * np.sqrt(binned(context.deviation**2, 2, 2))
+        is_swept = usual - k.SWEPT_REACH * deviation < prediction.floor + k.SWEPT_LEVEL * span
+        is_swept &= (deviation > k.SWEPT_DEVIATION) & (most > 0)
+        swept = k.SWEPT_SHARE * (np.minimum(rule, walls - k.VALLEY * span) - learned)
+        change = np.where(is_swept, np.maximum(change, swept), change)
     depths = np.maximum(learned + change + (edge_level - 0.5) * span, -2)
-    logits = prediction.peak.logit, prediction.peak.open, prediction.peak.quality
+    logits = prediction.peak.logit, prediction.peak.open
     return Outline(
         prediction.light + prediction.contrast * depths,
         prediction.light,
@@ -107,7 +115,6 @@ def cues(is_open: bool, depths: Array, outline: Outline) -> dict[str, float]:
         }
     return {
         "OPEN_BIAS": 1,
-        "OPEN_PER_QUALITY": outline.quality,
         "OPEN_PER_STABILITY": certain / max(possible, 1),
         "OPEN_PER_PRESENCE": outline.logit,
     }

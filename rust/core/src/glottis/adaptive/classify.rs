@@ -85,6 +85,6 @@ fn search<P: Pixel>(
     }
     scratch.read(method, frame, search.found()?.pose);
     let prediction = scratch.predict(method, known);
-    scratch.draw(method, &prediction);
+    scratch.draw(method, &prediction, known);
     Some(())
 }

@@ -12,10 +12,7 @@ pub fn confidence(
 ) -> f32 {
     let logit = if is_open {
         let stability = certain as f32 / possible.max(1) as f32;
-        OPEN_BIAS
-            + OPEN_PER_QUALITY * scores.quality
-            + OPEN_PER_STABILITY * stability
-            + OPEN_PER_PRESENCE * scores.logit
+        OPEN_BIAS + OPEN_PER_STABILITY * stability + OPEN_PER_PRESENCE * scores.logit
     } else {
         // An empty mask is wholly right or wholly wrong.
         CLOSED_BIAS

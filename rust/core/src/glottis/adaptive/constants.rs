@@ -93,6 +93,8 @@ constants! {
     MOST_KEYS: usize = 16;
     /// The logit above which a key frame shows the block's glottis.
     KEY_LOGIT: f32 = 3.0;
+    /// How much more it takes if the folds are shut, as the tissue beside them can seem to be.
+    SHUT_KEY_COST: f32 = 4.0;
     /// So does one whose sides differ from the usual ones by less than this share of the light.
     SAME_SIDES: f32 = 0.025;
     /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
@@ -119,7 +121,7 @@ constants! {
     /// The reach across of the search for the darkest level.
     NEAR_BINS: usize = 6;
     /// Tissue counts as at most this far on the way from the floor to the folds.
-    BRIGHTEST_TISSUE: f32 = 0.75;
+    BRIGHTEST_TISSUE: f32 = 0.8;
     /// The least depth that this way has.
     LEAST_SPAN: f32 = 0.1;
     /// The weights of the local mean, the darkest level nearby and the floor. The rest is the tissue's.
@@ -131,9 +133,18 @@ constants! {
     /// The rule's weight beside the outliner's, and the most depth by which it counts as differing.
     RULE_SHARE: f32 = 0.6;
     RULE_LOWERS: f32 = 0.13;
-    RULE_RAISES: f32 = 0.55;
+    RULE_RAISES: f32 = 0.5;
     /// It raises no threshold near what is so much darker than the floor: that is a black border.
     BLACKER: f32 = 0.05;
+    /// A bin is one that the glottis sweeps if it varies over the block by more than this depth, and
+    /// if so many deviations below its usual level it comes within this share of the way to the folds.
+    SWEPT_DEVIATION: f32 = 0.12;
+    SWEPT_REACH: f32 = 1.4;
+    SWEPT_LEVEL: f32 = 0.35;
+    /// The rule's weight there, where it may raise the threshold up to this share of the way below
+    /// the tissue.
+    SWEPT_SHARE: f32 = 0.9;
+    VALLEY: f32 = 0.25;
 
     // The parts
 
@@ -154,11 +165,10 @@ constants! {
 
     /// The depth by which the threshold is moved both ways, to see how much of the mask stays.
     STABILITY_DEPTH: f32 = 0.1;
-    OPEN_BIAS: f32 = 0.0;
-    OPEN_PER_QUALITY: f32 = 0.5;
-    OPEN_PER_STABILITY: f32 = 1.0;
-    OPEN_PER_PRESENCE: f32 = 0.0;
-    CLOSED_BIAS: f32 = 0.0;
-    CLOSED_PER_OPENNESS: f32 = -0.5;
-    CLOSED_PER_NEAR_MISS: f32 = 0.0;
+    OPEN_BIAS: f32 = -0.85;
+    OPEN_PER_STABILITY: f32 = 3.05;
+    OPEN_PER_PRESENCE: f32 = 0.06;
+    CLOSED_BIAS: f32 = 3.0;
+    CLOSED_PER_OPENNESS: f32 = -0.1;
+    CLOSED_PER_NEAR_MISS: f32 = -0.54;
 }

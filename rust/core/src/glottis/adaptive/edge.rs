@@ -7,7 +7,7 @@
 use fearless_simd::dispatch;
 
 use super::constants::*;
-use super::outliner::{CELLS, Outliner, Prediction};
+use super::outliner::{CELLS, Known, Outliner, Prediction};
 use super::pose::PATCH;
 use crate::kernels::morphology::Filter::{BlurAcross, Dilate, Erode};
 use crate::kernels::morphology::{Plane, Radius};
@@ -40,6 +40,7 @@ impl EdgeRule {
         level: Level,
         Outliner { patch, thresholds: cells, .. }: &Outliner<P>,
         prediction: &Prediction,
+        known: Known<'_>,
         edge_level: f32,
         out: &mut Bins,
     ) {
@@ -85,12 +86,22 @@ impl EdgeRule {
         let (brightest, shift) = (floor + BRIGHTEST_TISSUE * span, (edge_level - 0.5) * span);
         dispatch!(level, _simd => for (row, out) in out.iter_mut().enumerate() {
             let around = line(tissue, row).iter().zip(line(bins, row)).zip(line(darkest, row));
-            for (out, ((&tissue, &mean), &darkest)) in out.iter_mut().zip(around) {
-                let tissue = depth(tissue).min(brightest);
+            for (column, (out, ((&tissue, &mean), &darkest))) in out.iter_mut().zip(around).enumerate() {
+                let (walls, tissue) = (depth(tissue), depth(tissue).min(brightest));
                 let above = |level: f32| (tissue - level).max(0.0);
                 let drop = MEAN_SHARE * above(depth(mean)) + DARKEST_SHARE * above(depth(darkest)) + FLOOR_SHARE * above(floor);
                 let most = if depth(darkest) < floor - BLACKER { 0.0 } else { RULE_RAISES };
-                let change = RULE_SHARE * (tissue - drop - *out).clamp(-RULE_LOWERS, most);
+                let mut change = RULE_SHARE * (tissue - drop - *out).clamp(-RULE_LOWERS, most);
+                // A thin slit looks much like the line between shut folds, so the outliner often
+                // leaves it out. Where the block shows that the folds part, the rule knows better.
+                if let Known::Context(context) = known {
+                    let (usual, deviation) = context.bin(row, column);
+                    let lowest = (usual - SWEPT_REACH * deviation - 1.0) * gain;
+                    if most > 0.0 && deviation * gain > SWEPT_DEVIATION && lowest < floor + SWEPT_LEVEL * span {
+                        let rule = (tissue - drop).min(walls - VALLEY * span);
+                        change = change.max(SWEPT_SHARE * (rule - *out));
+                    }
+                }
                 *out = patch.light * (1.0 + prediction.contrast * (*out + change + shift).max(-LOWEST));
             }
         });

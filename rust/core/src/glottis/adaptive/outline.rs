@@ -29,18 +29,11 @@ pub struct Scores {
     pub contrast: f32,
     pub logit: f32,
     pub open: f32,
-    pub quality: f32,
 }
 
 impl Scores {
     pub fn of(Prediction { peak, contrast, .. }: &Prediction, light: f32) -> Self {
-        Self {
-            light,
-            contrast: contrast * light,
-            logit: peak.logit,
-            open: peak.open,
-            quality: peak.quality,
-        }
+        Self { light, contrast: contrast * light, logit: peak.logit, open: peak.open }
     }
 
     /// Under `gain` times the light.
@@ -53,6 +46,5 @@ impl Scores {
         self.contrast += weight * other.contrast;
         self.logit += weight * other.logit;
         self.open += weight * other.open;
-        self.quality += weight * other.quality;
     }
 }

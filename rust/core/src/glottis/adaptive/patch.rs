@@ -143,6 +143,15 @@ impl Context {
         most_open.1
     }
 
+    /// The usual level of a bin of 2x2 pixels, and its deviation.
+    #[inline(always)]
+    pub fn bin(&self, row: usize, column: usize) -> (f32, f32) {
+        let pixels = [0, 1, PATCH, PATCH + 1].map(|at| 2 * (row * PATCH + column) + at);
+        let usual: f32 = pixels.iter().map(|&pixel| self.moments.means[pixel]).sum();
+        let variance: f32 = pixels.iter().map(|&pixel| self.moments.variance(pixel)).sum();
+        (usual / 4.0, libm::sqrtf(variance / 4.0))
+    }
+
     /// Whether `patch` differs from the usual one only near the midline.
     pub fn has_sides_of(&self, patch: &Patch) -> bool {
         difference_at_sides(&patch.levels, &self.moments.means) < SAME_SIDES

@@ -61,13 +61,14 @@ impl<P: Pixel> Scratch<P> {
     }
 
     /// Makes `outline` from the last prediction.
-    pub(super) fn draw(&mut self, method: &Adaptive, prediction: &Prediction) {
+    pub(super) fn draw(&mut self, method: &Adaptive, prediction: &Prediction, known: Known<'_>) {
         let Self { edge_rule, outliner, outline, .. } = self;
         let edge_level = method.settings.edge_level as f32;
         edge_rule.thresholds(
             method.level,
             outliner,
             prediction,
+            known,
             edge_level,
             &mut outline.thresholds,
         );

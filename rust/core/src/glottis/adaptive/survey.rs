@@ -8,6 +8,7 @@ use super::keys::Signature;
 use super::model::{Model, Site};
 use super::outliner::{Known, Outliner};
 use super::patch::Context;
+use super::peak::sigmoid;
 use super::pose::Pose;
 use super::scratch::Scratch;
 use super::search::{ALL_TURNS, Candidate, Search, Task};
@@ -194,9 +195,10 @@ impl Survey {
         let signature = Signature::of(method.level, &scratch.outliner.zone, [0.0; 2]);
         if self.seen.keys.have_none_like(method.level, &signature) {
             let prediction = scratch.predict(method, Known::Context(&self.context));
-            let is_seen = prediction.peak.logit > KEY_LOGIT && prediction.pose_error < 1.0;
+            let least = KEY_LOGIT + SHUT_KEY_COST * sigmoid(-prediction.peak.open);
+            let is_seen = prediction.peak.logit > least && prediction.pose_error < 1.0;
             if is_seen || self.context.has_sides_of(&scratch.outliner.patch) {
-                scratch.draw(method, &prediction);
+                scratch.draw(method, &prediction, Known::Context(&self.context));
                 self.seen.keys.add(&signature, &scratch.outliner.patch, &scratch.outline);
             }
         }
