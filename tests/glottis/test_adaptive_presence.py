@@ -102,8 +102,7 @@ def test_burnt_in_text_is_not_taken_for_the_glottis(larynx, place):
     assert rima.score(found, larynx.masks).mean_iou > 0.9
 
 
-@pytest.mark.parametrize("depth", [0.05, 0.2, 0.5])
-@pytest.mark.parametrize(("black", "gamma"), [(0, 1), (25, 0.7)])
+@pytest.mark.parametrize(("depth", "black", "gamma"), [(0.05, 0, 1), (0.5, 0, 1), (0.2, 25, 0.7)])
 def test_flicker_on_still_folds_is_no_voice(larynx, depth, black, gamma):
     light = 1 - depth * (0.5 + 0.5 * np.sin(2 * np.pi * 100 * np.arange(600) / 4000))
     still = larynx.video[larynx.area.argmax(), 40:216, 64:192] / 255

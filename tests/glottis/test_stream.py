@@ -84,7 +84,10 @@ def test_the_cameras_buffer_may_be_used_again(video):
 
 def test_every_frame_gets_a_result_however_few(video):
     assert len(streamed([])) == 0
-    assert streamed([video[0]]).status.tolist() == ["not_found"]
+    assert streamed([video[0]]).status.tolist() == ["open"]
+    lone = rima.GlottisStream(video.shape[1:], method="planar")
+    lone.push(video[0])
+    assert lone.finish().status.tolist() == ["not_found"]
 
 
 def test_a_refused_frame_leaves_the_stream_as_it_was(video):

@@ -9,7 +9,7 @@ use cortex_m_semihosting::hprintln;
 use embedded_alloc::LlffHeap;
 
 /// What is left of the RAM is the stack.
-const HEAP_BYTES: usize = 464 * 1024;
+const HEAP_BYTES: usize = 458 * 1024;
 
 static mut ARENA: [MaybeUninit<u8>; HEAP_BYTES] = [MaybeUninit::uninit(); HEAP_BYTES];
 

@@ -78,7 +78,8 @@ def _joined(old: _Model | None, new: _Model | None, first: Array) -> _Model | No
     """The model before goes on if nothing was found, or still folds that it knows."""
     if not (old and new):
         return new or (old._replace(is_current=False) if old else None)
-    is_still = len(new.keys) <= 1 and old.site.pose.covers(new.site.pose.centre)
+    is_no_rival = old.site.logit > new.site.logit or old.site.pose.covers(new.site.pose.centre)
+    is_still = len(new.keys) <= 1 and is_no_rival
     return old._replace(is_current=True) if is_still and old.keys.follow(first) else new
 
 

@@ -136,10 +136,12 @@ class Context(NamedTuple):
     light: float
     most_open: Array
     vibration: float
+    unrest: float
 
     def has_sides_of(self, frame: Array, pose: Pose) -> bool:
         patch = pose.patch(frame)
-        return bool(_difference_at_sides(patch / _light(patch), self.usual) < k.SAME_SIDES)
+        limit = k.SAME_SIDES + self.unrest * (self.vibration > 1)
+        return bool(_difference_at_sides(patch / _light(patch), self.usual) < limit)
 
 
 def gather(pose: Pose, anchor: Array, others: Array) -> Context:
@@ -167,7 +169,7 @@ def gather(pose: Pose, anchor: Array, others: Array) -> Context:
     )
     swing = min(np.ptp(midlines), abs(np.diff(midlines[1:])).sum() - np.ptp(midlines))
     vibration = np.clip(swing / (k.VIBRATION_SWING * unrest) - 1, 0, k.MOST_VIBRATION)
-    return Context(usual, deviation, floor, light, frames[midlines.argmin()], vibration)
+    return Context(usual, deviation, floor, light, frames[midlines.argmin()], vibration, unrest)
 
 
 class Prediction(NamedTuple):

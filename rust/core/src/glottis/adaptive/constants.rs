@@ -52,7 +52,7 @@ constants! {
     VIBRATION_BONUS: f32 = 3.0;
     VIBRATION_SWING: f32 = 1.0;
     LEAST_UNREST: f32 = 0.015;
-    MOST_VIBRATION: f32 = 4.0;
+    MOST_VIBRATION: f32 = 5.0;
     /// The share of the highest relative variance above which a shrunk pixel is active, and the
     /// least that this must come to.
     ACTIVE_SHARE: f32 = 0.2;
@@ -90,7 +90,7 @@ constants! {
     HIGHLIGHT: f32 = 2.0;
     /// For an even key, distances are measured in the root of this many times its variance instead.
     UNIT_PER_VARIANCE: f32 = 40.0;
-    MOST_KEYS: usize = 16;
+    MOST_KEYS: usize = 12;
     /// The logit above which a key frame shows the block's glottis.
     KEY_LOGIT: f32 = 3.0;
     /// How much more it takes if the folds are shut, as the tissue beside them can seem to be.

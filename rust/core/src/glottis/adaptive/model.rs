@@ -10,6 +10,8 @@ use crate::{Frame, Pixel};
 #[derive(Clone, Copy)]
 pub struct Site {
     pub pose: Pose,
+    /// What the pose scored in the search.
+    pub score: f32,
     /// The quarter turns in which the finder saw it.
     pub turns: usize,
     /// The darkest level near the midline, over that of the surroundings.
@@ -46,7 +48,10 @@ impl Model {
     ) {
         let goes_on = match (previous.site, seen.site) {
             (_, None) => true,
-            (Some(old), Some(new)) if seen.keys.len() <= 1 && old.pose.covers(new.pose.centre) => {
+            (Some(old), Some(new))
+                if seen.keys.len() <= 1
+                    && (old.score > new.score || old.pose.covers(new.pose.centre)) =>
+            {
                 scratch.read(method, first, old.pose);
                 previous.keys.follow(method.level, &scratch.outliner.zone).is_some()
             }

@@ -89,6 +89,8 @@ pub struct Context {
     pub light: f32,
     /// From 0 up: how clearly the midline darkens and brightens while the sides stay still.
     pub vibration: f32,
+    /// The mean difference of the samples' sides from the anchor's.
+    unrest: f32,
 }
 
 impl Context {
@@ -99,6 +101,7 @@ impl Context {
             floor: 0.0,
             light: 0.0,
             vibration: 0.0,
+            unrest: 0.0,
         }
     }
 
@@ -135,11 +138,11 @@ impl Context {
                 }
             });
         }
-        let unrest = unrest / self.moments.count as f32 + LEAST_UNREST;
+        self.unrest = unrest / self.moments.count as f32 + LEAST_UNREST;
         // An edge that drifts past changes the midline once. Folds come back.
         let range = most_shut - most_open.0;
         let swing = range.min(travel - range);
-        self.vibration = (swing / (VIBRATION_SWING * unrest) - 1.0).clamp(0.0, MOST_VIBRATION);
+        self.vibration = (swing / (VIBRATION_SWING * self.unrest) - 1.0).clamp(0.0, MOST_VIBRATION);
         most_open.1
     }
 
@@ -154,7 +157,9 @@ impl Context {
 
     /// Whether `patch` differs from the usual one only near the midline.
     pub fn has_sides_of(&self, patch: &Patch) -> bool {
-        difference_at_sides(&patch.levels, &self.moments.means) < SAME_SIDES
+        // Folds that vibrate widely move the sides too.
+        let usual = if self.vibration > 1.0 { self.unrest } else { 0.0 };
+        difference_at_sides(&patch.levels, &self.moments.means) < SAME_SIDES + usual
     }
 }
 

@@ -112,6 +112,7 @@ impl Survey {
                     self.gather(method, block, self.anchor, found.pose, scratch);
                     self.seen.site = Some(Site {
                         pose: found.pose,
+                        score: found.logit,
                         turns: found.turns,
                         floor: self.context.floor,
                         light: self.context.light,
