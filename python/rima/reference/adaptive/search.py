@@ -1,6 +1,6 @@
 """The best pose among those that the finder proposes and the outliner corrects."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +26,14 @@ def unproposed(pose: Pose | None, frame: Array) -> Iterator[Candidate]:
 
 
 def candidates(
-    frame: Array, others: Array, box: Box, all_turns: Iterable[int]
+    frame: Array, others: Array, box: Box, all_turns: Sequence[int]
 ) -> Iterator[Candidate]:
     for turns in all_turns:
         for pose, logit in propose(frame, others, box, turns):
             if logit > k.HOPELESS and pose.fits(frame.shape):
-                yield Candidate(pose, logit - (k.TURN_COST if turns else 0), turns, frame)
+                yield Candidate(
+                    pose, logit - k.TURN_COST * (turns not in (0, all_turns[0])), turns, frame
+                )
 
 
 def best_of(

@@ -40,6 +40,8 @@ pub enum Task {
 #[derive(Clone, Copy)]
 pub struct Search {
     turns: &'static [usize],
+    /// The turns that are tried first, which cost nothing.
+    usual_turns: usize,
     /// The first is being judged.
     waiting: [Option<Candidate>; 2],
     corrections: usize,
@@ -51,7 +53,14 @@ pub struct Search {
 impl Search {
     /// Tries `hint` first, and then what the finder proposes in each of `turns`.
     pub fn new(hint: Option<Candidate>, turns: &'static [usize], least_score: f32) -> Self {
-        Self { turns, waiting: [hint, None], corrections: 0, least_score, best: None }
+        Self {
+            turns,
+            usual_turns: turns.first().map_or(0, |&turns| turns),
+            waiting: [hint, None],
+            corrections: 0,
+            least_score,
+            best: None,
+        }
     }
 
     /// Goes on in another frame, first with `hint`.
@@ -75,7 +84,7 @@ impl Search {
         let turns = *self.turns.split_off_first().expect("a proposal was asked for");
         let is_plausible =
             |&(pose, logit): &(Pose, f32)| logit > HOPELESS && pose.fits(method.shape);
-        let cost = if turns == 0 { 0.0 } else { TURN_COST };
+        let cost = if turns == 0 || turns == self.usual_turns { 0.0 } else { TURN_COST };
         let mut candidates = proposals.into_iter().flatten().filter(is_plausible);
         self.waiting = [(); 2].map(|()| {
             candidates.next().map(|(pose, logit)| Candidate { pose, logit: logit - cost, turns })
