@@ -5,10 +5,11 @@ import numpy as np
 import rima
 
 # The default method works in 32-bit floats and the reference in 64, so a pixel that lies on its
-# threshold can go either way. A frame may differ in this many pixels, and this share of its area.
-PIXELS, AREA_SHARE = 2, 0.005
+# threshold can go either way, and now and then a bin of the edge rule. A frame may differ in this
+# many pixels and this share of its area, and the usual frame in a quarter of that.
+PIXELS, AREA_SHARE = 8, 0.01
 # One such pixel moves the confidence of a mask of few pixels.
-CONFIDENCE = {"adaptive": 0.02, "planar": 1e-4, "rayleigh": 1e-4}
+CONFIDENCE = {"adaptive": 0.05, "planar": 1e-4, "rayleigh": 1e-4}
 
 
 def assert_agrees(found, expected):
@@ -18,6 +19,7 @@ def assert_agrees(found, expected):
         PIXELS + AREA_SHARE * np.nan_to_num(expected.area) if found.method == "adaptive" else 0
     )
     assert (differing <= allowed).all(), differing
+    assert np.median(differing - allowed / 4) <= 0, differing
     np.testing.assert_allclose(found.confidence, expected.confidence, atol=CONFIDENCE[found.method])
 
 

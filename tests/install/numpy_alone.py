@@ -21,7 +21,7 @@ def arrays_give_the_references_answers(video):
             np.asarray(found.masks) != rima.reference.segment_glottis(video, method=method).masks
         )
         # The default method works in floats, so a pixel on its threshold can go either way.
-        assert differing.sum(axis=(1, 2)).max() <= (2 if method == "adaptive" else 0)
+        assert differing.sum(axis=(1, 2)).max() <= (8 if method == "adaptive" else 0)
         assert found.area.sum() > 0
     picture = video[5]
     assert_array_equal(

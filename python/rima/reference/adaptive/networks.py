@@ -140,7 +140,7 @@ class Context(NamedTuple):
 
     def has_sides_of(self, frame: Array, pose: Pose) -> bool:
         patch = pose.patch(frame)
-        limit = k.SAME_SIDES + self.unrest * (self.vibration > 1)
+        limit = k.SAME_SIDES + min(self.unrest, k.LIKE_SIDES) * (self.vibration > 1)
         return bool(_difference_at_sides(patch / _light(patch), self.usual) < limit)
 
 
@@ -153,7 +153,8 @@ def gather(pose: Pose, anchor: Array, others: Array) -> Context:
         patch /= (light := _light(patch))
         first = patches[0] if patches else patch
         covariance = np.mean((patch - patch.mean()) * (first - first.mean()))
-        if covariance + k.EVEN_VARIANCE > k.SAME_SCENE * patch.std() * first.std():
+        correlates = covariance > k.SAME_SCENE * patch.std() * first.std()
+        if correlates or _difference_at_sides(patch, first) < k.LIKE_SIDES:
             frames.append(frame)
             lights.append(light)
             patches.append(patch)

@@ -35,8 +35,9 @@ constants! {
     SEARCHED_SAMPLES: usize = 8;
     /// The correlation with the searched frame's patch above which a sample shows the same scene.
     SAME_SCENE: f32 = 0.5;
-    /// The variance of a patch, over its squared light, that is as good as none.
-    EVEN_VARIANCE: f32 = 2e-3;
+    /// So does one whose sides differ by less than this share of the light. Even tissue correlates
+    /// with nothing, yet it is what plain folds look like when shut.
+    LIKE_SIDES: f32 = 0.1;
     /// The logit below which either network's answer is not followed up.
     HOPELESS: f32 = -4.0;
     /// How often a pose is corrected at most.
@@ -58,7 +59,7 @@ constants! {
     ACTIVE_SHARE: f32 = 0.2;
     LEAST_ACTIVITY: f32 = 1e-4;
     /// What stands for the finder's logit at the block's own pose.
-    HINT_LOGIT: f32 = -1.0;
+    HINT_LOGIT: f32 = 2.0;
     /// What the finder's logit loses if the frame had to be turned. Most recordings are upright.
     TURN_COST: f32 = 3.0;
     /// A throat is smooth, and the finder does not know that well enough. Its logit loses so much
@@ -69,12 +70,12 @@ constants! {
     EDGE: f32 = 0.1;
     /// The score that is a glottis, and the score that ends a search.
     LEAST_SCORE: f32 = 11.5;
-    SURE_SCORE: f32 = 16.0;
+    SURE_SCORE: f32 = 15.0;
     /// How much less will do in the user's box, in a frame whose block shows a glottis, and in a
     /// lone frame, which cannot vibrate.
     LONE_TRUST: f32 = 5.0;
     BOX_TRUST: f32 = 3.0;
-    BLOCK_TRUST: f32 = 5.5;
+    BLOCK_TRUST: f32 = 4.0;
     /// The share of a patch by which a pose is moved back, since a posterior gap is easily cut off.
     POSTERIOR_SHIFT: f32 = 0.02;
     /// How far a glottis may be from its pose: along it in lengths, across it in breadths, in

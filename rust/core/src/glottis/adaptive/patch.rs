@@ -69,14 +69,14 @@ impl Patch {
     }
 
     #[inline(always)]
-    fn correlates_with(&self, other: &Self) -> bool {
+    fn shows_scene_of(&self, other: &Self) -> bool {
         let (a, b) = (&self.levels, &other.levels);
         let (mean_a, mean_b) = (mean(a, |a| a), mean(b, |b| b));
         let variance_a = mean(a, |a| (a - mean_a) * (a - mean_a));
         let variance_b = mean(b, |b| (b - mean_b) * (b - mean_b));
         let covariance = mean_of_pairs(a, b, |a, b| (a - mean_a) * (b - mean_b));
-        // Even tissue correlates with nothing, yet it is what plain folds look like when shut.
-        covariance + EVEN_VARIANCE > SAME_SCENE * libm::sqrtf(variance_a * variance_b)
+        covariance > SAME_SCENE * libm::sqrtf(variance_a * variance_b)
+            || difference_at_sides(a, b) < LIKE_SIDES
     }
 }
 
@@ -125,7 +125,7 @@ impl Context {
         for frame in others {
             zone.read(level, frame, pose);
             patch.sample(level, zone);
-            dispatch!(level, _simd => if patch.correlates_with(&self.anchor) {
+            dispatch!(level, _simd => if patch.shows_scene_of(&self.anchor) {
                 self.moments.add(&patch.levels);
                 self.floor = self.floor.min(patch.floor);
                 self.light += (patch.light - self.light) / self.moments.count as f32;
@@ -158,7 +158,7 @@ impl Context {
     /// Whether `patch` differs from the usual one only near the midline.
     pub fn has_sides_of(&self, patch: &Patch) -> bool {
         // Folds that vibrate widely move the sides too.
-        let usual = if self.vibration > 1.0 { self.unrest } else { 0.0 };
+        let usual = if self.vibration > 1.0 { self.unrest.min(LIKE_SIDES) } else { 0.0 };
         difference_at_sides(&patch.levels, &self.moments.means) < SAME_SIDES + usual
     }
 }
