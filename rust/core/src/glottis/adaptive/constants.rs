@@ -71,8 +71,8 @@ constants! {
     /// The score that is a glottis, and the score that ends a search.
     LEAST_SCORE: f32 = 11.5;
     SURE_SCORE: f32 = 15.0;
-    /// How much less will do in the user's box, in a frame whose block shows a glottis, and in a
-    /// lone frame, which cannot vibrate.
+    /// How much less will do in a lone frame, which cannot vibrate, in the user's box, and in a
+    /// frame whose block shows a glottis.
     LONE_TRUST: f32 = 5.0;
     BOX_TRUST: f32 = 3.0;
     BLOCK_TRUST: f32 = 4.0;
@@ -96,7 +96,7 @@ constants! {
     KEY_LOGIT: f32 = 3.0;
     /// How much more it takes if the folds are shut, as the tissue beside them can seem to be.
     SHUT_KEY_COST: f32 = 4.0;
-    /// So does one whose sides differ from the usual ones by less than this share of the light.
+    /// A sample shows it anyway if its sides differ from the usual by less than this share of the light.
     SAME_SIDES: f32 = 0.025;
     /// The distance from all keys at which a sample becomes one, and at which a frame is searched.
     KEY_SPACING: f32 = 0.09;
@@ -109,7 +109,7 @@ constants! {
     KEY_BLEND: f32 = 0.25;
     /// A key weighs less with the square of its distance, but no distance counts as less than this.
     KEY_NOISE: f32 = 0.03;
-    /// Frames like the keys are searched only around the bins that come this near their threshold
+    /// Frames like the keys are masked only around the bins that come this near their threshold
     /// in some key, and so many bins further.
     NEARLY_OPEN: f32 = 0.05;
     EXTENT_MARGIN: usize = 2;
